@@ -1,0 +1,1 @@
+//! An analytical SQL engine that gives MySQL's answers.

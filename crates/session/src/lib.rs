@@ -1,0 +1,1 @@
+//! Running statements against a database.

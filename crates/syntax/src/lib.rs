@@ -1,0 +1,1 @@
+//! MySQL's SQL, from bytes to a syntax tree and back.

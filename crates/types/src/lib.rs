@@ -1,0 +1,19 @@
+//! MySQL's values: types, decimals, temporals, collations, JSON and errors.
+//!
+//! A [`DataType`] says what a value means. A [`Value`] is how it is held: an integer, a double
+//! or bytes. Keeping the two apart lets one integer kernel serve numbers, dates and enums.
+
+mod data_type;
+mod error;
+mod settings;
+pub mod text;
+mod value;
+
+pub use arrow_buffer::i256;
+pub use data_type::{
+    DataType, DecimalType, Field, IntSize, IntType, Lane, Members, RealType, TextKind, TextType,
+};
+pub use error::{Code, Error, Result, Span};
+pub use settings::{Settings, SqlMode, TimeZone};
+pub use text::{Coercibility, Collation};
+pub use value::Value;

@@ -1,0 +1,5 @@
+//! Character sets and collations.
+
+mod collation;
+
+pub use collation::{Coercibility, Collation};

@@ -1,0 +1,74 @@
+//! A single value.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use arrow_buffer::i256;
+
+/// One value as it is held. Its [`DataType`](crate::DataType) says what it means.
+///
+/// Equality here is identity, for comparing plans; SQL's equality lives in the functions.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Null,
+    Exact(i256),
+    Real(f64),
+    Bytes(Arc<[u8]>),
+}
+
+impl Value {
+    pub fn int(value: impl Into<i128>) -> Value {
+        Value::Exact(i256::from_i128(value.into()))
+    }
+
+    pub fn bytes(value: impl AsRef<[u8]>) -> Value {
+        Value::Bytes(value.as_ref().into())
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self, Value::Null)
+    }
+
+    pub fn as_i128(&self) -> Option<i128> {
+        match self {
+            Value::Exact(value) => value.to_i128(),
+            _ => None,
+        }
+    }
+
+    pub fn as_i64(&self) -> Option<i64> {
+        self.as_i128()?.try_into().ok()
+    }
+
+    pub fn as_bytes(&self) -> Option<&[u8]> {
+        match self {
+            Value::Bytes(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Null, Value::Null) => true,
+            (Value::Exact(a), Value::Exact(b)) => a == b,
+            (Value::Real(a), Value::Real(b)) => a.to_bits() == b.to_bits(),
+            (Value::Bytes(a), Value::Bytes(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Value::Null => state.write_u8(0),
+            Value::Exact(value) => value.hash(state),
+            Value::Real(value) => value.to_bits().hash(state),
+            Value::Bytes(bytes) => bytes.hash(state),
+        }
+    }
+}

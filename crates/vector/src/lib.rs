@@ -1,0 +1,1 @@
+//! Columns, chunks and selections.
