@@ -16,4 +16,4 @@ pub use data_type::{
 pub use error::{Code, Error, Result, Span};
 pub use settings::{Settings, SqlMode, TimeZone};
 pub use text::{Coercibility, Collation};
-pub use value::Value;
+pub use value::{Value, ValueRef};

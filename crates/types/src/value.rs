@@ -16,7 +16,36 @@ pub enum Value {
     Bytes(Arc<[u8]>),
 }
 
+/// A [`Value`] that borrows its bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ValueRef<'a> {
+    Null,
+    Exact(i256),
+    Real(f64),
+    Bytes(&'a [u8]),
+}
+
+impl ValueRef<'_> {
+    pub fn to_value(self) -> Value {
+        match self {
+            ValueRef::Null => Value::Null,
+            ValueRef::Exact(value) => Value::Exact(value),
+            ValueRef::Real(value) => Value::Real(value),
+            ValueRef::Bytes(bytes) => Value::bytes(bytes),
+        }
+    }
+}
+
 impl Value {
+    pub fn as_ref(&self) -> ValueRef<'_> {
+        match self {
+            Value::Null => ValueRef::Null,
+            Value::Exact(value) => ValueRef::Exact(*value),
+            Value::Real(value) => ValueRef::Real(*value),
+            Value::Bytes(bytes) => ValueRef::Bytes(bytes),
+        }
+    }
+
     pub fn int(value: impl Into<i128>) -> Value {
         Value::Exact(i256::from_i128(value.into()))
     }
