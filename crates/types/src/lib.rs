@@ -4,8 +4,15 @@
 //! or bytes. Keeping the two apart lets one integer kernel serve numbers, dates and enums.
 
 mod data_type;
+pub mod decimal;
+mod describe;
+mod digits;
+pub mod display;
 mod error;
+pub mod real;
+mod scanner;
 mod settings;
+pub mod temporal;
 pub mod text;
 mod value;
 

@@ -1,0 +1,149 @@
+//! What follows from a type: its family, the length of its text and its name in SQL.
+
+use std::fmt;
+
+use crate::{Collation, DataType, DecimalType, IntSize, Members, RealType, TextKind, TextType};
+
+impl DataType {
+    /// Whether this is an integer, DECIMAL, FLOAT or DOUBLE type.
+    pub fn is_numeric(&self) -> bool {
+        use DataType::{Decimal, Double, Float, Int};
+        matches!(self, Int(_) | Decimal(_) | Float(_) | Double(_))
+    }
+
+    /// Whether this is DATE, DATETIME, TIMESTAMP or TIME.
+    pub fn is_temporal(&self) -> bool {
+        use DataType::{Date, DateTime, Time, Timestamp};
+        matches!(self, Date | DateTime(_) | Timestamp(_) | Time(_))
+    }
+
+    /// The type that a value has once stored, when a quotient's hidden digits are gone.
+    pub fn stored(&self) -> DataType {
+        match *self {
+            DataType::Decimal(ty) => DataType::Decimal(DecimalType {
+                held: ty.scale,
+                ..ty
+            }),
+            _ => self.clone(),
+        }
+    }
+
+    /// The most characters that a value's text takes.
+    pub fn text_length(&self) -> u32 {
+        let fraction = |digits: u8| u32::from(digits) + u32::from(digits > 0);
+        match self {
+            DataType::Null => 0,
+            DataType::Int(ty) => {
+                u32::from(ty.digits.max(ty.zerofill.unwrap_or(0))) + u32::from(!ty.unsigned)
+            }
+            DataType::Decimal(ty) => {
+                u32::from(ty.precision) + u32::from(ty.scale > 0) + u32::from(!ty.unsigned)
+            }
+            DataType::Float(ty) => ty.digits.map_or(12, |(all, _)| all.into()),
+            DataType::Double(ty) => ty.digits.map_or(22, |(all, _)| all.into()),
+            DataType::Bit(bits) => (*bits).into(),
+            DataType::Year => 4,
+            DataType::Date => 10,
+            DataType::DateTime(digits) | DataType::Timestamp(digits) => 19 + fraction(*digits),
+            DataType::Time(digits) => 10 + fraction(*digits),
+            DataType::Text(ty) => ty.length,
+            DataType::Enum(members) => name_lengths(members).max().unwrap_or(0),
+            DataType::Set(members) => {
+                let with_commas = name_lengths(members).map(|length| length + 1);
+                with_commas.sum::<u32>().saturating_sub(1)
+            }
+            DataType::Json | DataType::Geometry => u32::MAX,
+        }
+    }
+}
+
+fn name_lengths(members: &Members) -> impl Iterator<Item = u32> {
+    let names = members.names.iter();
+    names.map(|name| String::from_utf8_lossy(name).chars().count() as u32)
+}
+
+/// Writes the type as `SHOW COLUMNS` does.
+impl fmt::Display for DataType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            DataType::Null => f.write_str("binary(0)"),
+            DataType::Int(ty) => {
+                f.write_str(int_name(ty.size))?;
+                match ty.zerofill {
+                    Some(width) => write!(f, "({width}) unsigned zerofill"),
+                    None => write_sign(f, ty.unsigned),
+                }
+            }
+            DataType::Decimal(ty) => {
+                write!(f, "decimal({},{})", ty.precision, ty.scale)?;
+                write_sign(f, ty.unsigned)
+            }
+            DataType::Float(ty) => write_real(f, "float", *ty),
+            DataType::Double(ty) => write_real(f, "double", *ty),
+            DataType::Bit(bits) => write!(f, "bit({bits})"),
+            DataType::Year => f.write_str("year"),
+            DataType::Date => f.write_str("date"),
+            DataType::DateTime(digits) => write_temporal(f, "datetime", *digits),
+            DataType::Timestamp(digits) => write_temporal(f, "timestamp", *digits),
+            DataType::Time(digits) => write_temporal(f, "time", *digits),
+            DataType::Text(ty) => write_text(f, ty),
+            DataType::Enum(members) => write_members(f, "enum", members),
+            DataType::Set(members) => write_members(f, "set", members),
+            DataType::Json => f.write_str("json"),
+            DataType::Geometry => f.write_str("geometry"),
+        }
+    }
+}
+
+fn int_name(size: IntSize) -> &'static str {
+    match size {
+        IntSize::Tiny => "tinyint",
+        IntSize::Small => "smallint",
+        IntSize::Medium => "mediumint",
+        IntSize::Int => "int",
+        IntSize::Big => "bigint",
+    }
+}
+
+fn write_sign(f: &mut fmt::Formatter<'_>, unsigned: bool) -> fmt::Result {
+    f.write_str(if unsigned { " unsigned" } else { "" })
+}
+
+fn write_real(f: &mut fmt::Formatter<'_>, name: &str, ty: RealType) -> fmt::Result {
+    f.write_str(name)?;
+    if let Some((all, scale)) = ty.digits {
+        write!(f, "({all},{scale})")?;
+    }
+    write_sign(f, ty.unsigned)
+}
+
+fn write_temporal(f: &mut fmt::Formatter<'_>, name: &str, digits: u8) -> fmt::Result {
+    match digits {
+        0 => f.write_str(name),
+        _ => write!(f, "{name}({digits})"),
+    }
+}
+
+fn write_text(f: &mut fmt::Formatter<'_>, ty: &TextType) -> fmt::Result {
+    let (short, large) = match ty.collation {
+        Collation::Binary => ("binary", "blob"),
+        _ => ("char", "text"),
+    };
+    match (ty.kind, ty.length) {
+        (TextKind::Fixed, length) => write!(f, "{short}({length})"),
+        (TextKind::Varying, length) => write!(f, "var{short}({length})"),
+        (TextKind::Large, ..=0xFF) => write!(f, "tiny{large}"),
+        (TextKind::Large, ..=0xFFFF) => f.write_str(large),
+        (TextKind::Large, ..=0xFF_FFFF) => write!(f, "medium{large}"),
+        (TextKind::Large, _) => write!(f, "long{large}"),
+    }
+}
+
+fn write_members(f: &mut fmt::Formatter<'_>, name: &str, members: &Members) -> fmt::Result {
+    let quote = |name: &Vec<u8>| {
+        let name = String::from_utf8_lossy(name);
+        format!("'{}'", name.replace('\\', "\\\\").replace('\'', "''"))
+    };
+    let names: Vec<String> = members.names.iter().map(quote).collect();
+    write!(f, "{name}({})", names.join(","))
+}
