@@ -1,0 +1,136 @@
+//! LIKE patterns.
+//!
+//! LIKE compares one character with one character, so under the default collation `é` matches
+//! `e` but `ß` does not match `ss`, and trailing spaces always count.
+
+mod general;
+mod literal;
+mod search;
+
+use self::literal::Literals;
+use super::{Charset, Collation};
+
+/// A pattern, prepared to be matched against many strings.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    tokens: Vec<Token>,
+    collation: Collation,
+    /// The faster form of a pattern that can be matched on bytes.
+    literals: Option<Literals>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Token {
+    /// `%`
+    AnyText,
+    /// `_`
+    AnyChar,
+    Char(u32),
+}
+
+impl Pattern {
+    /// The first character of `escape`, usually a backslash, makes the one after it literal.
+    pub fn new(pattern: &[u8], escape: &[u8], collation: Collation) -> Pattern {
+        let tokens = tokenize(pattern, escape, collation.charset());
+        Pattern {
+            literals: Literals::new(&tokens, collation),
+            tokens,
+            collation,
+        }
+    }
+
+    /// Takes time in proportion to the text's length, at worst times the pattern's.
+    #[inline]
+    pub fn matches(&self, text: &[u8]) -> bool {
+        self.literals
+            .as_ref()
+            .and_then(|literals| literals.decide(text))
+            .unwrap_or_else(|| general::matches(&self.tokens, text, self.collation))
+    }
+}
+
+fn tokenize(mut pattern: &[u8], escape: &[u8], charset: Charset) -> Vec<Token> {
+    let escape = charset.split_first(escape).map(|(point, _)| point);
+    let mut tokens = Vec::new();
+    while let Some((point, rest)) = charset.split_first(pattern) {
+        let (token, rest) = if Some(point) == escape {
+            let (escaped, rest) = charset.split_first(rest).unwrap_or((point, rest));
+            (Token::Char(escaped), rest)
+        } else if point == u32::from('%') {
+            (Token::AnyText, rest)
+        } else if point == u32::from('_') {
+            (Token::AnyChar, rest)
+        } else {
+            (Token::Char(point), rest)
+        };
+        tokens.push(token);
+        pattern = rest;
+    }
+    tokens
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn matches_as_mysql_does() {
+        let cases = [
+            ("ß", "ss", false),
+            ("ß", "_", true),
+            ("ß", "ẞ", true),
+            ("café au lait", "%CAFE%", true),
+            ("cafe", "%é", true),
+            ("a\0", "a", false),
+            ("\0", "\u{1}", true),
+            ("a ", "a", false),
+            ("a\\", "a\\", true),
+            ("a%", "a\\%", true),
+            ("ab", "a\\%", false),
+            ("aba", "ab%ba", false),
+            ("", "%", true),
+        ];
+        for (text, pattern, expected) in cases {
+            let prepared = Pattern::new(pattern.as_bytes(), b"\\", Collation::DEFAULT);
+            assert_eq!(
+                prepared.matches(text.as_bytes()),
+                expected,
+                "{text:?} {pattern:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn many_wildcards_do_not_backtrack() {
+        let pattern = Pattern::new("%é_".repeat(200).as_bytes(), b"\\", Collation::DEFAULT);
+        assert!(!pattern.matches("é".repeat(399).as_bytes()));
+        assert!(pattern.matches("é".repeat(400).as_bytes()));
+    }
+
+    #[test]
+    fn the_byte_matcher_agrees_with_the_general_one() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for round in 0..10_000 {
+            let mut pick = |pieces: &[&str], most| -> String {
+                let count = rng.usize(..most);
+                (0..count)
+                    .map(|_| pieces[rng.usize(..pieces.len())])
+                    .collect()
+            };
+            let pattern = pick(&["%", "%", "%", "a", "B", "@", "b"], 9);
+            let text = pick(
+                &["a", "A", "b", "B", "`", "@", "\0", "á"][..7 + round % 2],
+                60,
+            );
+            for collation in Collation::ALL {
+                let prepared = Pattern::new(pattern.as_bytes(), b"\\", collation);
+                let expected = general::matches(&prepared.tokens, text.as_bytes(), collation);
+                assert_eq!(
+                    prepared.matches(text.as_bytes()),
+                    expected,
+                    "{text:?} {pattern:?}"
+                );
+            }
+        }
+    }
+}
