@@ -27,7 +27,7 @@ CHARACTERS = """
         SELECT plane.n << 16 | page.n << 8 | cell.n
         FROM byte plane, byte page, byte cell WHERE plane.n <= 16),
     characters(n, c) AS (
-        SELECT n, CONVERT(CHAR(n USING utf32) USING utf8mb4) COLLATE utf8mb4_0900_ai_ci
+        SELECT n, CONVERT(CHAR(n USING utf32) USING utf8mb4)
         FROM point WHERE n NOT BETWEEN 55296 AND 57343)
 """
 
@@ -43,7 +43,8 @@ def ask(client: list[str], query: str) -> Iterator[list[str]]:
 
 def read_weights(client: list[str]) -> Weights:
     """Returns the weights of every character."""
-    query = f"{CHARACTERS} SELECT n, HEX(WEIGHT_STRING(c)) FROM characters"
+    query = f"""{CHARACTERS}
+        SELECT n, HEX(WEIGHT_STRING(c COLLATE utf8mb4_0900_ai_ci)) FROM characters"""
     return {
         int(point): struct.unpack(f">{len(digits) // 4}H", bytes.fromhex(digits))
         for point, digits in ask(client, query)
@@ -93,13 +94,19 @@ def weight_table(weights: Weights) -> bytes:
     return bytes(index) + struct.pack(f"<{len(words)}H", *words)
 
 
-def case_table(client: list[str], function: str) -> bytes:
-    """Packs each character that UPPER or LOWER changes with what it becomes."""
+def case_table(client: list[str], collation: str) -> bytes:
+    """Packs each character that has another case with its upper and lower forms."""
+    # The dots leave room for a form that is longer than the character.
+    text = f"CONCAT(c, '....') COLLATE {collation}"
+    upper, lower = (
+        f"HEX(CONVERT({f}({text}) USING utf32))" for f in ("UPPER", "LOWER")
+    )
     query = f"""{CHARACTERS}
-        SELECT n, HEX(CONVERT({function}(CONCAT(c, '....')) USING utf32)) FROM characters
-        WHERE HEX({function}(c)) <> HEX(c) ORDER BY n"""
-    rows = ask(client, query)
-    return b"".join(struct.pack("<II", int(n), int(to[:8], 16)) for n, to in rows)
+        SELECT n, {upper}, {lower} FROM characters WHERE {upper} <> {lower} ORDER BY n"""
+    return b"".join(
+        struct.pack("<III", int(point), *(int(form[:8], 16) for form in forms))
+        for point, *forms in ask(client, query)
+    )
 
 
 def collation_names(client: list[str]) -> str:
@@ -114,8 +121,8 @@ def main() -> None:
     if not client:
         sys.exit(__doc__)
     (DATA / "weights.bin").write_bytes(weight_table(read_weights(client)))
-    (DATA / "upper.bin").write_bytes(case_table(client, "UPPER"))
-    (DATA / "lower.bin").write_bytes(case_table(client, "LOWER"))
+    (DATA / "case_0900.bin").write_bytes(case_table(client, "utf8mb4_0900_ai_ci"))
+    (DATA / "case_bin.bin").write_bytes(case_table(client, "utf8mb4_bin"))
     (DATA / "collations.txt").write_text(collation_names(client))
 
 

@@ -71,12 +71,12 @@ fn prevailing(a: Operand, b: Operand) -> Option<Operand> {
 fn break_tie(a: Collation, b: Collation, coercibility: Coercibility) -> Option<Operand> {
     match (a, b) {
         _ if a == b => Some((a, coercibility)),
-        (Collation::Binary, _) | (_, Collation::Binary) => Some((Collation::Binary, coercibility)),
         _ if coercibility == Coercibility::Explicit => None,
+        (Collation::Binary, _) | (_, Collation::Binary) => Some((Collation::Binary, coercibility)),
         (Collation::Utf8mb4_0900AiCi, other) | (other, Collation::Utf8mb4_0900AiCi) => {
             Some((other, coercibility))
         }
-        _ => Some((Collation::Utf8mb4Bin, Coercibility::None)),
+        _ => Some((a, Coercibility::None)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Character sets and collations.
 
+mod case;
 mod charset;
 mod coercibility;
 mod collation;
@@ -11,6 +12,7 @@ mod unicode;
 mod utf8;
 mod weights;
 
+pub use case::Case;
 pub use charset::Charset;
 pub use coercibility::{Coercibility, common_collation, result_collation};
 pub use collation::Collation;

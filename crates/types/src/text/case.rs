@@ -1,0 +1,92 @@
+//! Letter case, as UPPER and LOWER change it: one character for one character.
+//!
+//! `tools/collation_data.py` writes the tables. Each entry is three little-endian 32-bit code
+//! points: a character, its upper case and its lower case. They are sorted by the first.
+
+use super::{Collation, utf8};
+use crate::{Error, Result};
+
+static UNICODE_9: &[u8] = include_bytes!("data/case_0900.bin");
+/// `utf8mb4_bin` keeps the mapping of an older version of Unicode.
+static OLDER_UNICODE: &[u8] = include_bytes!("data/case_bin.bin");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Case {
+    Upper,
+    Lower,
+}
+
+impl Case {
+    /// Appends `text` in this case. A binary string has no letters, so it stays as it is.
+    ///
+    /// The few letters whose other case takes more bytes are refused: MySQL converts in place,
+    /// and garbles the text after them.
+    pub fn append(self, text: &[u8], collation: Collation, out: &mut Vec<u8>) -> Result<()> {
+        match (collation, self) {
+            (Collation::Binary, _) => out.extend_from_slice(text),
+            (_, Case::Upper) if text.is_ascii() => {
+                out.extend(text.iter().map(u8::to_ascii_uppercase));
+            }
+            (_, Case::Lower) if text.is_ascii() => {
+                out.extend(text.iter().map(u8::to_ascii_lowercase));
+            }
+            (Collation::Utf8mb4Bin, _) => self.append_mapped(text, OLDER_UNICODE, out)?,
+            _ => self.append_mapped(text, UNICODE_9, out)?,
+        }
+        Ok(())
+    }
+
+    fn append_mapped(self, mut text: &[u8], table: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        while let Some((point, rest)) = utf8::split_first(text) {
+            let original = &text[..text.len() - rest.len()];
+            match self.look_up(point, table) {
+                Some(letter) if letter.len_utf8() > original.len() => {
+                    let feature = format!("changing the case of U+{point:04X}");
+                    return Err(Error::unsupported(feature));
+                }
+                Some(letter) => out.extend(letter.encode_utf8(&mut [0; 4]).bytes()),
+                None => out.extend_from_slice(original),
+            }
+            text = rest;
+        }
+        Ok(())
+    }
+
+    fn look_up(self, point: u32, table: &[u8]) -> Option<char> {
+        let (words, _) = table.as_chunks::<4>();
+        let (entries, _) = words.as_chunks::<3>();
+        let found = entries.binary_search_by_key(&point, |entry| u32::from_le_bytes(entry[0]));
+        let [_, upper, lower] = entries[found.ok()?].map(u32::from_le_bytes);
+        char::from_u32(if self == Case::Upper { upper } else { lower })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn convert(case: Case, text: &str, collation: Collation) -> Result<String> {
+        let mut out = Vec::new();
+        case.append(text.as_bytes(), collation, &mut out)?;
+        Ok(String::from_utf8(out).unwrap())
+    }
+
+    #[test]
+    fn maps_as_mysql_does() {
+        let cases = [
+            (Case::Upper, "ıßé𐐨", Collation::DEFAULT, "IßÉ𐐀"),
+            (Case::Lower, "İΣa", Collation::DEFAULT, "iσa"),
+            (Case::Upper, "ɐⱥǆ𐐨", Collation::Utf8mb4Bin, "ɐⱥǄ𐐨"),
+            (Case::Upper, "a", Collation::Binary, "a"),
+        ];
+        for (case, text, collation, expected) in cases {
+            assert_eq!(convert(case, text, collation).unwrap(), expected);
+        }
+    }
+
+    #[test]
+    fn refuses_letters_that_grow() {
+        let error = convert(Case::Upper, "ɐ", Collation::DEFAULT).unwrap_err();
+        assert_eq!(error.code().number, 1235);
+    }
+}
