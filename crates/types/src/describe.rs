@@ -58,8 +58,9 @@ impl DataType {
 }
 
 fn name_lengths(members: &Members) -> impl Iterator<Item = u32> {
+    let charset = members.collation.charset();
     let names = members.names.iter();
-    names.map(|name| String::from_utf8_lossy(name).chars().count() as u32)
+    names.map(move |name| charset.char_count(name) as u32)
 }
 
 /// Writes the type as `SHOW COLUMNS` does.

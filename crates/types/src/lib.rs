@@ -3,12 +3,14 @@
 //! A [`DataType`] says what a value means. A [`Value`] is how it is held: an integer, a double
 //! or bytes. Keeping the two apart lets one integer kernel serve numbers, dates and enums.
 
+pub mod convert;
 mod data_type;
 pub mod decimal;
 mod describe;
 mod digits;
 pub mod display;
 mod error;
+pub mod json;
 pub mod real;
 mod scanner;
 mod settings;

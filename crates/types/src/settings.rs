@@ -8,6 +8,8 @@ pub struct Settings {
     pub div_precision_increment: u8,
     /// The collation of string literals, and of numbers turned into text.
     pub collation: crate::Collation,
+    /// When the statement began, in microseconds since 1970. It gives a TIME its date.
+    pub now: i64,
 }
 
 impl Default for Settings {
@@ -17,6 +19,7 @@ impl Default for Settings {
             time_zone: TimeZone::default(),
             div_precision_increment: 4,
             collation: crate::Collation::DEFAULT,
+            now: crate::temporal::now(),
         }
     }
 }

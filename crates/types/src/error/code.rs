@@ -111,6 +111,8 @@ impl Code {
     pub const ORDER_NOT_IN_DISTINCT: Code = Code::new(3065, "HY000");
     pub const INVALID_JSON_TEXT: Code = Code::new(3140, "22032");
     pub const INVALID_JSON_ARGUMENT: Code = Code::new(3141, "22032");
+    pub const INVALID_JSON_CHARSET: Code = Code::new(3144, "22032");
+    pub const INVALID_JSON_FOR_CAST: Code = Code::new(3156, "22018");
     pub const JSON_TOO_DEEP: Code = Code::new(3157, "22032");
     pub const CAPACITY_EXCEEDED: Code = Code::new(3170, "HY000");
     pub const CANNOT_CONVERT_STRING: Code = Code::new(3854, "HY000");
