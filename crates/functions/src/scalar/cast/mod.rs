@@ -1,0 +1,133 @@
+//! CAST, which also carries out every implicit conversion.
+//!
+//! [`convert::cast`] defines the answers. The common pairs of types have loops of their own.
+
+mod exact;
+#[cfg(test)]
+mod tests;
+
+use porpoise_types::temporal::{Date, DateTime};
+use porpoise_types::text::Charset;
+use porpoise_types::{DataType, Result, TextType, convert};
+use porpoise_vector::{Flat, FlatBuilder};
+
+use crate::declare::{Batch, Call, Function, Kernel, Nulls, Param, map_exact};
+
+/// The target is the call's result type, which [`Expr::cast`](crate::Expr::cast) sets.
+pub const FUNCTIONS: &[Function] = &[Function::new(
+    "cast",
+    &[Param::Any],
+    |call| Ok(call.arg_type(0).clone()),
+    kernel,
+)
+.nulls(Nulls::Added)
+.doc(
+    "Converts a value to another type, with a warning if it does not fit.",
+    &[
+        ("cast(1.005 as decimal(5, 2))", "1.01"),
+        ("cast(-1 as unsigned)", "18446744073709551615"),
+        ("cast('12 monkeys' as signed)", "12"),
+        ("cast(20240229 as date)", "2024-02-29"),
+    ],
+)];
+
+fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
+    let pair = Pair {
+        from: call.arg_type(0).clone(),
+        to: call.result_type().clone(),
+    };
+    if pair.keeps_values() {
+        return Kernel::total(|batch| batch.args[0].clone());
+    }
+    match (&pair.from, &pair.to) {
+        (DataType::Date, DataType::DateTime(_)) => map_exact(|date| DateTime::from(Date(date)).0),
+        (DataType::DateTime(_), DataType::Date) => map_exact(|moment| DateTime(moment).date().0),
+        (DataType::Timestamp(from), DataType::DateTime(to)) if from <= to => {
+            let zone = call.settings.time_zone.clone();
+            map_exact(move |micros| DateTime::from_timestamp(micros, &zone).0)
+        }
+        _ if let Some(kernel) = exact::kernel(&pair) => kernel,
+        _ if pair.always_fits() => Kernel::total(move |batch| pair.convert_quietly(batch)),
+        _ => Kernel::fallible(move |batch| pair.convert_rows(batch)),
+    }
+}
+
+#[derive(Clone)]
+struct Pair {
+    from: DataType,
+    to: DataType,
+}
+
+impl Pair {
+    /// Whether only the type changes.
+    fn keeps_values(&self) -> bool {
+        use DataType::{DateTime, Double, Float, Int, Json, Text, Time, Timestamp};
+        match (&self.from, &self.to) {
+            (Int(from), Int(to)) => {
+                if to.unsigned {
+                    from.unsigned
+                } else {
+                    from.range().1 <= i64::MAX.into()
+                }
+            }
+            (DataType::Year | DataType::Enum(_), Int(_)) => true,
+            (Float(_), Float(_)) | (Float(_) | Double(_), Double(_)) => true,
+            (DateTime(from), DateTime(to))
+            | (Timestamp(from), Timestamp(to))
+            | (Time(from), Time(to)) => from <= to,
+            (Text(_) | Json, Text(to)) => self.fits_as_text(to),
+            (from, to) => from == to,
+        }
+    }
+
+    /// Whether no value can draw a warning or an error.
+    fn always_fits(&self) -> bool {
+        match (&self.from, &self.to) {
+            (_, DataType::Text(to)) => self.fits_as_text(to),
+            (DataType::Int(_) | DataType::Bit(_) | DataType::Set(_), DataType::Int(_)) => true,
+            (DataType::Int(_) | DataType::Decimal(_), DataType::Float(_)) => {
+                self.from.text_length() <= f32::MAX_10_EXP as u32
+            }
+            (from, DataType::Decimal(to)) if from.is_temporal() => {
+                let digits = match from {
+                    DataType::Time(_) => "HHHMMSS",
+                    DataType::Date => "YYYYMMDD",
+                    _ => "YYYYMMDDHHMMSS",
+                };
+                usize::from(to.precision.saturating_sub(to.scale)) >= digits.len()
+            }
+            (from, DataType::Int(_) | DataType::Float(_) | DataType::Double(_))
+            | (from, DataType::Time(_) | DataType::Date) => from.is_temporal(),
+            _ => false,
+        }
+    }
+
+    fn fits_as_text(&self, to: &TextType) -> bool {
+        let from = match &self.from {
+            DataType::Text(text) => text.collation.charset(),
+            DataType::Enum(members) | DataType::Set(members) => members.collation.charset(),
+            DataType::Bit(_) | DataType::Geometry => Charset::Binary,
+            _ => Charset::Utf8mb4,
+        };
+        [from, Charset::Binary].contains(&to.collation.charset())
+            && !convert::may_cut(&self.from, to)
+    }
+
+    fn convert_rows(&self, batch: &Batch<'_>) -> Result<Flat> {
+        let (context, mut results) = (batch.context, FlatBuilder::new(self.to.lane()));
+        let warn = &mut |warning| context.warn(warning);
+        for row in 0..batch.rows {
+            let value = batch.args[0].get(row);
+            results.push(
+                convert::cast(value, &self.from, &self.to, &context.settings, warn)?.as_ref(),
+            );
+        }
+        Ok(results.finish())
+    }
+
+    /// Converts a pair that [always fits](Pair::always_fits), so there is nothing to report.
+    fn convert_quietly(&self, batch: &Batch<'_>) -> Flat {
+        let rows = self.convert_rows(batch);
+        rows.unwrap_or_else(|_| Flat::all_null(self.to.lane(), batch.rows))
+    }
+}
