@@ -65,7 +65,7 @@ impl Literals {
 }
 
 /// The bytes of a run of characters, if bytes are enough to look for it.
-fn encode(piece: &[Token], collation: Collation) -> Option<Vec<u8>> {
+pub(super) fn encode(piece: &[Token], collation: Collation) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     for &token in piece {
         let Token::Char(point) = token else {

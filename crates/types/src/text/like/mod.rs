@@ -6,8 +6,12 @@
 mod general;
 mod literal;
 mod search;
+mod sieve;
+
+use std::ops::Range;
 
 use self::literal::Literals;
+use self::sieve::Sieve;
 use super::{Charset, Collation};
 
 /// A pattern, prepared to be matched against many strings.
@@ -47,6 +51,21 @@ impl Pattern {
             .and_then(|literals| literals.decide(text))
             .unwrap_or_else(|| general::matches(&self.tokens, text, self.collation))
     }
+
+    /// Matches strings that lie in one buffer, giving 1 or 0 for each. This is several times as
+    /// fast as matching each alone when they lie close together and in order.
+    pub fn match_all(
+        &self,
+        buffer: &[u8],
+        strings: impl Iterator<Item = Range<usize>> + Clone,
+    ) -> Vec<i8> {
+        let mut sieve = Sieve::new(&self.tokens, self.collation, buffer, strings.clone());
+        let matches = |string: Range<usize>| {
+            sieve.as_mut().is_none_or(|sieve| sieve.passes(&string))
+                && self.matches(&buffer[string])
+        };
+        strings.map(matches).map(i8::from).collect()
+    }
 }
 
 fn tokenize(mut pattern: &[u8], escape: &[u8], charset: Charset) -> Vec<Token> {
@@ -72,6 +91,13 @@ fn tokenize(mut pattern: &[u8], escape: &[u8], charset: Charset) -> Vec<Token> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn pick(rng: &mut fastrand::Rng, pieces: &[&str], most: usize) -> String {
+        let count = rng.usize(..most);
+        (0..count)
+            .map(|_| pieces[rng.usize(..pieces.len())])
+            .collect()
+    }
 
     #[test]
     fn matches_as_mysql_does() {
@@ -111,14 +137,9 @@ mod tests {
     fn the_byte_matcher_agrees_with_the_general_one() {
         let mut rng = fastrand::Rng::with_seed(3);
         for round in 0..10_000 {
-            let mut pick = |pieces: &[&str], most| -> String {
-                let count = rng.usize(..most);
-                (0..count)
-                    .map(|_| pieces[rng.usize(..pieces.len())])
-                    .collect()
-            };
-            let pattern = pick(&["%", "%", "%", "a", "B", "@", "b"], 9);
+            let pattern = pick(&mut rng, &["%", "%", "%", "a", "B", "@", "b"], 9);
             let text = pick(
+                &mut rng,
                 &["a", "A", "b", "B", "`", "@", "\0", "á"][..7 + round % 2],
                 60,
             );
@@ -130,6 +151,28 @@ mod tests {
                     expected,
                     "{text:?} {pattern:?}"
                 );
+            }
+        }
+    }
+
+    #[test]
+    fn a_whole_buffer_matches_as_its_strings_do() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        for round in 0..2_000 {
+            let pattern = pick(&mut rng, &["%", "%", "a", "B", "_", "á"], 7);
+            let buffer = pick(&mut rng, &["a", "A", "b", "@", "á"][..4 + round % 2], 200);
+            let mut ends: Vec<usize> = (0..40).map(|_| rng.usize(..=buffer.len())).collect();
+            ends.iter_mut()
+                .for_each(|end| *end = buffer.floor_char_boundary(*end));
+            ends.sort_unstable();
+            let mut strings: Vec<_> = ends.windows(2).map(|pair| pair[0]..pair[1]).collect();
+            strings.swap(rng.usize(..39), rng.usize(..39));
+            for collation in Collation::ALL {
+                let prepared = Pattern::new(pattern.as_bytes(), b"\\", collation);
+                let alone = |at: &Range<usize>| prepared.matches(buffer[at.clone()].as_bytes());
+                let expected: Vec<i8> = strings.iter().map(alone).map(i8::from).collect();
+                let found = prepared.match_all(buffer.as_bytes(), strings.iter().cloned());
+                assert_eq!(found, expected, "{buffer:?} {pattern:?}");
             }
         }
     }

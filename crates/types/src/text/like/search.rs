@@ -1,6 +1,6 @@
 //! Substring search that can ignore ASCII letter case.
 
-/// How many starting places are tested at once. The compiler makes each test a few SIMD steps.
+/// How many starting places are tested at once.
 const LANES: usize = 16;
 
 /// A byte to look for. Setting the `case_bit` of a letter makes it lower case.
@@ -14,6 +14,14 @@ impl Probe {
     #[inline]
     fn accepts(self, byte: u8) -> bool {
         byte | self.case_bit == self.wanted
+    }
+
+    /// Sets to zero the lanes whose byte is not accepted. Inlining this makes the search slower.
+    #[inline(never)]
+    fn test_block(self, block: &[u8; LANES], lanes: &mut [u8; LANES]) {
+        for (lane, &byte) in lanes.iter_mut().zip(block) {
+            *lane &= u8::from(self.accepts(byte));
+        }
     }
 }
 
@@ -52,7 +60,7 @@ impl Needle {
         self.find(text).map(|at| &text[at + self.len()..])
     }
 
-    /// Compares the whole needle only in blocks where its first and last bytes both fit.
+    /// Compares the whole needle only where its first and last bytes both fit.
     fn find(&self, text: &[u8]) -> Option<usize> {
         let places = (text.len() + 1).checked_sub(self.len())?;
         let is_at = |&at: &usize| self.equals(&text[at..at + self.len()]);
@@ -63,11 +71,20 @@ impl Needle {
         };
         (0..places).step_by(LANES).find_map(|start| {
             let start = start.min(last_block);
-            let firsts = &text[start..][..LANES];
-            let lasts = &text[start + self.len() - 1..][..LANES];
-            let fits = |lane: usize| first.accepts(firsts[lane]) & last.accepts(lasts[lane]);
-            let any = (0..LANES).fold(false, |any, lane| any | fits(lane));
-            any.then(|| (start..start + LANES).find(is_at))?
+            let firsts = text[start..].first_chunk()?;
+            let lasts = text[start + self.len() - 1..].first_chunk()?;
+            let mut lanes = [1; LANES];
+            first.test_block(firsts, &mut lanes);
+            last.test_block(lasts, &mut lanes);
+            let mut fitting = u128::from_le_bytes(lanes);
+            while fitting != 0 {
+                let at = start + fitting.trailing_zeros() as usize / 8;
+                if is_at(&at) {
+                    return Some(at);
+                }
+                fitting &= fitting - 1;
+            }
+            None
         })
     }
 }
