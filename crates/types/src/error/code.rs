@@ -85,6 +85,7 @@ impl Code {
     pub const TRUNCATED_WRONG_VALUE: Code = Code::new(1292, "22007");
     pub const UNKNOWN_TIME_ZONE: Code = Code::new(1298, "HY000");
     pub const INVALID_CHARACTER_STRING: Code = Code::new(1300, "HY000");
+    pub const RESULT_TOO_LONG: Code = Code::new(1301, "HY000");
     pub const NO_SUCH_FUNCTION: Code = Code::new(1305, "42000");
     pub const INTERRUPTED: Code = Code::new(1317, "70100");
     pub const WRONG_OBJECT: Code = Code::new(1347, "HY000");
@@ -105,7 +106,9 @@ impl Code {
     pub const NESTING_TOO_DEEP: Code = Code::new(1473, "HY000");
     pub const WRONG_VALUE: Code = Code::new(1525, "HY000");
     pub const WRONG_PARAMETER_COUNT: Code = Code::new(1582, "42000");
+    pub const FUNCTION_NAME_COLLISION: Code = Code::new(1630, "42000");
     pub const OUT_OF_RANGE: Code = Code::new(1690, "22003");
+    pub const INVALID_YEAR_LENGTH: Code = Code::new(1818, "HY000");
     pub const AGGREGATE_IN_UNION_ORDER: Code = Code::new(3028, "HY000");
     pub const AGGREGATE_IN_PLAIN_ORDER: Code = Code::new(3029, "HY000");
     pub const ORDER_NOT_IN_DISTINCT: Code = Code::new(3065, "HY000");
@@ -116,4 +119,5 @@ impl Code {
     pub const JSON_TOO_DEEP: Code = Code::new(3157, "22032");
     pub const CAPACITY_EXCEEDED: Code = Code::new(3170, "HY000");
     pub const CANNOT_CONVERT_STRING: Code = Code::new(3854, "HY000");
+    pub const EMPTY_VALUES_ROW: Code = Code::new(3942, "HY000");
 }

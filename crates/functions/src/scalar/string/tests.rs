@@ -1,0 +1,156 @@
+//! The family's result types, and its kernels over whole columns.
+
+use std::sync::Arc;
+
+use porpoise_types::{Coercibility, Collation, DataType, Result, Settings, Value};
+use porpoise_vector::{Chunk, Flat};
+
+use crate::{ColumnId, Context, Evaluator, Expr};
+
+const TEXTS: [&str; 4] = ["Bélouga", "", "ORCA whale", "narwhal"];
+
+fn call(name: &str, args: &[Expr]) -> Result<Expr> {
+    Expr::call(name, args.to_vec(), &Settings::default())
+}
+
+fn texts(collation: Collation) -> Expr {
+    Expr::column(ColumnId(0), DataType::varchar(10, collation), true)
+}
+
+fn numbers() -> Expr {
+    Expr::column(ColumnId(1), DataType::INT, false)
+}
+
+fn int(number: impl Into<i128>) -> Expr {
+    Expr::literal(Value::int(number), DataType::BIGINT)
+}
+
+fn literal(text: impl AsRef<[u8]>, collation: Collation) -> Expr {
+    let length = collation.charset().char_count(text.as_ref()) as u32;
+    let ty = super::typing::string_type(length, (collation, Coercibility::Literal));
+    Expr::literal(Value::bytes(text), DataType::Text(ty))
+}
+
+fn text(text: &str) -> Expr {
+    literal(text, Collation::DEFAULT)
+}
+
+/// The results for [`TEXTS`] beside the numbers -6, 1, 0 and 4, joined by commas.
+fn evaluate(name: &str, args: &[Expr]) -> String {
+    let expr = call(name, args).unwrap();
+    let strings: porpoise_vector::Strings = TEXTS.into_iter().collect();
+    let columns = vec![
+        Flat::from(strings).into(),
+        Flat::from(vec![-6, 1, 0, 4]).into(),
+    ];
+    let context = Arc::new(Context::default());
+    let mut evaluator = Evaluator::new(&expr, &[ColumnId(0), ColumnId(1)], &context).unwrap();
+    let results = evaluator
+        .evaluate(&Chunk::new(columns, TEXTS.len()))
+        .unwrap();
+    let show =
+        |row| porpoise_types::display::to_string(results.get(row), &expr.ty, &context.settings);
+    (0..TEXTS.len()).map(show).collect::<Vec<_>>().join(",")
+}
+
+#[test]
+fn kernels_give_what_mysql_gives() {
+    let column = || texts(Collation::DEFAULT);
+    let cases = [
+        ("substring", vec![column(), numbers()], "élouga,,,whal"),
+        ("substring", vec![column(), numbers(), int(2)], "él,,,wh"),
+        ("substring", vec![column(), int(2), numbers()], ",,,arwh"),
+        ("substring", vec![column(), int(i64::MIN)], ",,,"),
+        ("left", vec![column(), int(2)], "Bé,,OR,na"),
+        ("right", vec![column(), int(6)], "élouga,, whale,arwhal"),
+        ("right", vec![column(), numbers()], ",,,whal"),
+        (
+            "concat",
+            vec![text("<"), column()],
+            "<Bélouga,<,<ORCA whale,<narwhal",
+        ),
+        ("upper", vec![column()], "BÉLOUGA,,ORCA WHALE,NARWHAL"),
+        ("char_length", vec![column()], "7,0,10,7"),
+        ("hex", vec![numbers()], "FFFFFFFFFFFFFFFA,1,0,4"),
+        ("hex", vec![text("é")], "C3A9,C3A9,C3A9,C3A9"),
+        ("like", vec![column(), text("%E%")], "1,0,1,0"),
+        (
+            "like",
+            vec![texts(Collation::Utf8mb4Bin), text("%e%")],
+            "0,0,1,0",
+        ),
+        ("like", vec![text("belouga"), column()], "1,0,0,0"),
+        ("like", vec![column(), text("%wwhal"), text("w")], "0,0,0,1"),
+    ];
+    for (name, args, expected) in cases {
+        assert_eq!(evaluate(name, &args), expected, "{name} {args:?}");
+    }
+}
+
+#[test]
+fn result_types_are_those_of_mysql() {
+    let column = || texts(Collation::DEFAULT);
+    let cases = [
+        ("substring", vec![column(), int(3), int(20)], "varchar(8)"),
+        ("substring", vec![column(), int(-3)], "varchar(3)"),
+        ("substring", vec![column(), int(-30)], "varchar(0)"),
+        (
+            "substring",
+            vec![column(), int(3_000_000_000_i64)],
+            "varchar(10)",
+        ),
+        ("left", vec![column(), numbers()], "varchar(10)"),
+        ("concat", vec![column(), text("xy")], "varchar(12)"),
+        (
+            "concat",
+            vec![column(), texts(Collation::Binary)],
+            "varbinary(50)",
+        ),
+        ("hex", vec![column()], "varchar(80)"),
+    ];
+    for (name, args, expected) in cases {
+        assert_eq!(
+            call(name, &args).unwrap().ty.to_string(),
+            expected,
+            "{name} {args:?}"
+        );
+    }
+}
+
+#[test]
+fn wrong_arguments_get_the_errors_of_mysql() {
+    let column = || texts(Collation::DEFAULT);
+    let cases = [
+        ("like", vec![column(), text("a"), text("ab")], 1210),
+        ("like", vec![column(), text("a"), column()], 1210),
+        (
+            "like",
+            vec![
+                texts(Collation::Utf8mb4Bin),
+                texts(Collation::Utf8mb4_0900Bin),
+            ],
+            1267,
+        ),
+        (
+            "concat",
+            vec![column(), literal([0xFF], Collation::Binary)],
+            3854,
+        ),
+    ];
+    for (name, args, expected) in cases {
+        assert_eq!(
+            call(name, &args).unwrap_err().code().number,
+            expected,
+            "{name} {args:?}"
+        );
+    }
+}
+
+#[test]
+fn a_concatenation_over_the_packet_limit_is_null() {
+    let part = literal(vec![b'a'; 1 << 20], Collation::Binary);
+    let context = Context::default();
+    let result = crate::evaluate_constant(&call("concat", &vec![part; 65]).unwrap(), &context);
+    assert_eq!(result, Ok(Value::Null));
+    assert_eq!(context.warnings().0[0].code().number, 1301);
+}
