@@ -78,7 +78,7 @@ impl Conversion<'_> {
     pub(super) fn unwrap_json(&mut self, input: Input<'_>, to: &DataType) -> Result<Value> {
         let document = self.text_of(input);
         let (value, ty) = match scalar_of(&document) {
-            Some((value, ty)) if to.is_numeric() || !ty.is_numeric() => (value, ty),
+            Some((value, ty)) if !to.is_temporal() || !ty.is_numeric() => (value, ty),
             _ => {
                 let message = format!("Invalid JSON value for CAST to {to}");
                 self.complain(self.placed(Code::INVALID_JSON_FOR_CAST, &message))?;

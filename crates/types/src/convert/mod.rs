@@ -13,6 +13,7 @@ mod temporal;
 #[cfg(test)]
 mod tests;
 mod text;
+mod year;
 
 use std::borrow::Cow;
 
@@ -76,7 +77,9 @@ impl Conversion<'_> {
         if input.value == ValueRef::Null {
             return Ok(Value::Null);
         }
-        if *input.ty == DataType::Json && (to.is_numeric() || to.is_temporal()) {
+        if *input.ty == DataType::Json
+            && (to.is_numeric() || to.is_temporal() || *to == DataType::Year)
+        {
             return self.unwrap_json(input, to);
         }
         match to {

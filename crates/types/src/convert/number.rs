@@ -1,4 +1,4 @@
-//! Conversions to the numeric types, BIT and YEAR.
+//! Conversions to the numeric types and BIT.
 
 use arrow_buffer::i256;
 
@@ -30,7 +30,7 @@ impl Number<'_> {
     }
 
     /// The nearest integer, saturated. Doubles round half to even, and the rest away from zero.
-    fn rounded(self) -> i128 {
+    pub(super) fn rounded(self) -> i128 {
         match self {
             Number::Real(value) => value.round_ties_even() as i128,
             _ => {
@@ -115,7 +115,11 @@ impl Conversion<'_> {
         Ok(Value::int(value.clamp(min, max)))
     }
 
-    fn check_stored_integer(&mut self, number: Number<'_>, input: Input<'_>) -> Result<()> {
+    pub(super) fn check_stored_integer(
+        &mut self,
+        number: Number<'_>,
+        input: Input<'_>,
+    ) -> Result<()> {
         match number {
             Number::Text(text) if text.text.is_empty() => {
                 self.complain(self.incorrect(Code::WRONG_VALUE_FOR_FIELD, "integer", input))
@@ -250,42 +254,5 @@ impl Conversion<'_> {
             self.complain(self.too_long(self.out_of_range()))?;
         }
         Ok(Value::int(value.min(max) as u64))
-    }
-
-    pub(super) fn year(&mut self, input: Input<'_>) -> Result<Value> {
-        let number = self.number_of(input);
-        let mut value = match self.typed_datetime(input) {
-            Some(moment) => moment.date().year().into(),
-            None => number.rounded(),
-        };
-        if let Number::Text(text) = number {
-            if self.is_storing() {
-                self.check_stored_integer(number, input)?;
-            } else if text.whole.is_empty() {
-                self.warn(self.incorrect(Code::WRONG_VALUE, "YEAR", input));
-                return Ok(Value::Null);
-            } else {
-                value = Number::Text(NumberText {
-                    fraction: &[],
-                    exponent: 0,
-                    ..text
-                })
-                .rounded();
-                if text.truncated || !text.fraction.is_empty() {
-                    self.warn(self.truncated_incorrect("YEAR", input));
-                }
-            }
-            let spells_zero = self.is_storing() && matches!(text.text.len(), 0 | 4);
-            if value == 0 && !spells_zero {
-                value = 2000;
-            }
-        }
-        match value {
-            0 | 1901..=2155 => Ok(Value::int(value)),
-            1..=69 => Ok(Value::int(value + 2000)),
-            70..=99 => Ok(Value::int(value + 1900)),
-            _ if self.is_storing() => self.reject(self.out_of_range()),
-            _ => self.reject(self.truncated_incorrect("YEAR", input)),
-        }
     }
 }

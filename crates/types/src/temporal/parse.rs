@@ -71,6 +71,11 @@ impl Time {
         }
         let whole = scan_clock(&mut scanner)?;
         let (micros, fraction_digits) = scan_fraction(&mut scanner);
+        if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] =
+            scanner.rest()
+        {
+            return None;
+        }
         let time = Time(sign * (whole.0 + micros));
         Some(Parsed {
             value: time.clamped(),
@@ -124,7 +129,7 @@ impl Fields {
             }
             *field = value_of(digits);
             fields.count += 1;
-            fields.short_year |= index == 0 && digits.len() == 2;
+            fields.short_year |= index == 0 && compact_year.unwrap_or(digits.len()) == 2;
             if index < 5 && !(index == 2 && ahead.eat(b'T')) {
                 let gap = ahead.take_while(|byte| byte.is_ascii_punctuation() || is_space(byte));
                 let spaced = gap.iter().any(is_space);
@@ -208,7 +213,10 @@ fn scan_offset(scanner: &mut Scanner<'_>) -> Option<i64> {
 
 /// Reads the whole seconds of a time.
 fn scan_clock(scanner: &mut Scanner<'_>) -> Option<Time> {
-    if !matches!(scanner.rest(), [b'0'..=b'9' | b'.' | b':', ..]) {
+    if !matches!(
+        scanner.rest(),
+        [b'0'..=b'9', ..] | [b'.' | b':', b'0'..=b'9', ..]
+    ) {
         return None;
     }
     let first = u64::from(u32::try_from(value_of(scanner.digits())).ok()?);

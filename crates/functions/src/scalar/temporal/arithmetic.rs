@@ -4,7 +4,8 @@ use porpoise_types::temporal::{
     Date, DateTime, Interval, IntervalUnit, MAX_FRACTION_DIGITS, Time, overflow,
 };
 use porpoise_types::{
-    Coercibility, DataType, Result, TextKind, TextType, Value, ValueRef, convert, decimal, i256,
+    Coercibility, DataType, Result, TextKind, TextType, Value, ValueRef, convert, decimal, display,
+    i256,
 };
 use porpoise_vector::{Exact, Flat, NullBuffer};
 
@@ -187,10 +188,9 @@ fn add_to_text(
     let parsed = match args[0] {
         ValueRef::Bytes(text) => DateTime::parse(text, &settings.time_zone),
         number => {
-            let whole = convert::cast(number, from, &DataType::BIGINT, settings, &mut drop)?;
-            whole
-                .as_i64()
-                .and_then(|whole| DateTime::from_number(whole as u64, 0))
+            let text = display::to_string(number, from, settings);
+            let whole = text.split('.').next().and_then(|whole| whole.parse().ok());
+            whole.and_then(|whole| DateTime::from_number(whole, 0))
         }
     };
     let mut text = Vec::new();

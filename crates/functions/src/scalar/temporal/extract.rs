@@ -87,8 +87,9 @@ fn kernel(call: &Call<'_>, index: usize, extraction: Extraction) -> Result<Kerne
         (DataType::Time(_), _) => map_exact(move |time| extraction.apply(Date::ZERO, Time(time))),
         (ty, _) => {
             let (ty, mut settings) = (ty.clone(), call.settings.clone());
-            // Unlike CAST, these functions take partial dates in any mode.
+            // Unlike CAST, these functions take partial dates and the number 0 in any mode.
             settings.sql_mode.no_zero_in_date = false;
+            settings.sql_mode.no_zero_date &= !ty.is_numeric();
             map_values(call.result_type(), move |args, context| {
                 let read = extraction.read(args[0], &ty, &settings, &mut |warning| {
                     context.warn(warning)
