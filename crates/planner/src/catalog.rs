@@ -1,0 +1,52 @@
+//! What the binder needs to know about the world outside a statement.
+
+use std::sync::Arc;
+
+use porpoise_exec::source::Source;
+use porpoise_functions::Expr;
+use porpoise_syntax::ast;
+use porpoise_types::Result;
+
+/// The tables, files and variables that a session can see.
+pub trait Catalog {
+    fn current_database(&self) -> Option<&str>;
+
+    /// The table or view of this name, or the error that says why there is none.
+    fn relation(&self, database: &str, name: &str) -> Result<Relation>;
+
+    /// A table's primary and unique keys, each as positions among its fields.
+    fn unique_keys(&self, database: &str, table: &str) -> Vec<Vec<usize>>;
+
+    /// The files that a path or a glob names, as one table.
+    fn files(&self, pattern: &str) -> Result<Arc<dyn Source>>;
+
+    /// A variable's value, as a literal.
+    fn variable(&self, variable: Variable<'_>) -> Result<Expr>;
+
+    /// The value of a function that describes the session, such as `database` or `version`.
+    /// `None` for any other lower-case name.
+    fn session_value(&self, function: &str) -> Option<Expr>;
+}
+
+#[derive(Clone, Debug)]
+pub enum Relation {
+    Table(Arc<dyn Source>),
+    View(Arc<View>),
+}
+
+#[derive(Clone, Debug)]
+pub struct View {
+    pub query: ast::Query,
+    /// The names that the definition gave the columns. If empty, they keep the query's.
+    pub columns: Vec<String>,
+    /// The current database when it was defined, in which its unqualified tables are.
+    pub database: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Variable<'a> {
+    /// `@@name`
+    System(&'a ast::SystemVariable),
+    /// `@name`
+    User(&'a str),
+}
