@@ -1,1 +1,3 @@
 //! Operators and the scheduler that runs them.
+
+pub mod source;

@@ -1,1 +1,19 @@
 //! Scalar and aggregate functions, and expression evaluation.
+//!
+//! - [`declare`]: what a [`Function`] consists of, and the helpers that make kernels.
+//! - `scalar` and [`aggregate`]: the declarations, a module for each family.
+//! - [`Expr`]: a typed expression, which is plain data.
+//! - [`Evaluator`]: an expression made ready to run over chunks.
+
+pub mod aggregate;
+mod context;
+pub mod declare;
+mod eval;
+mod expr;
+pub mod registry;
+mod scalar;
+
+pub use context::Context;
+pub use declare::Function;
+pub use eval::{Evaluator, evaluate_constant};
+pub use expr::{ColumnId, ColumnTable, Expr, ExprKind, Form};

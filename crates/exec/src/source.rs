@@ -1,0 +1,71 @@
+//! What a table or a file must provide to be scanned.
+
+use std::fmt::Debug;
+use std::ops::Range;
+
+use porpoise_memory::Pool;
+use porpoise_types::{Field, Result, Value};
+use porpoise_vector::Column;
+
+/// Rows stored by column, in blocks that can be read independently.
+///
+/// A source knows nothing of predicates. It describes its blocks with [`Zone`]s and decodes the
+/// rows it is asked for; the scan skips what the zones rule out, and asks for each further
+/// column only at the rows that have passed the filters so far.
+pub trait Source: Debug + Send + Sync {
+    /// What EXPLAIN calls it.
+    fn name(&self) -> &str;
+
+    fn fields(&self) -> &[Field];
+
+    fn block_count(&self) -> usize;
+
+    fn block_rows(&self, block: usize) -> usize;
+
+    /// What is known of a column over a whole block, without reading anything.
+    fn zone(&self, block: usize, column: usize) -> Zone;
+
+    /// Starts reading a block. The reader reserves its buffers from `memory`.
+    fn open(&self, block: usize, memory: &Pool) -> Result<Box<dyn BlockReader>>;
+
+    fn rows(&self) -> usize {
+        (0..self.block_count())
+            .map(|block| self.block_rows(block))
+            .sum()
+    }
+}
+
+pub trait BlockReader: Send {
+    /// Finer zones than the block's, in row order, if the column has any.
+    fn pages(&mut self, column: usize) -> Result<Vec<Zone>>;
+
+    /// Decodes a column over `rows`: all of them, or those in `selection`, which counts from
+    /// `rows.start`. Each call for a column starts at or after the end of the one before; rows
+    /// in between, and columns never asked for, should cost as little as possible.
+    fn read(
+        &mut self,
+        column: usize,
+        rows: Range<usize>,
+        selection: Option<&[u32]>,
+    ) -> Result<Column>;
+}
+
+/// A summary of one column over some rows of a block.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Zone {
+    pub rows: Range<usize>,
+    /// No value lies outside these two, which are encoded as the column's values are. For
+    /// strings that is in byte order, whatever their collation.
+    pub bounds: Option<(Value, Value)>,
+    pub null_count: Option<usize>,
+}
+
+impl Zone {
+    pub fn unknown(rows: Range<usize>) -> Zone {
+        Zone {
+            rows,
+            bounds: None,
+            null_count: None,
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! What a declaration's rules are shown of a call.
+
+use porpoise_types::{DataType, Result, Settings, Value};
+
+use crate::Expr;
+
+/// A call that is being typed.
+pub struct Binding<'a> {
+    pub name: &'static str,
+    pub args: Vec<Expr>,
+    pub settings: &'a Settings,
+}
+
+impl Binding<'_> {
+    pub fn arg_type(&self, index: usize) -> &DataType {
+        &self.args[index].ty
+    }
+
+    pub fn cast_arg(&mut self, index: usize, ty: &DataType) -> Result<()> {
+        let arg = std::mem::replace(&mut self.args[index], Expr::null(DataType::Null));
+        self.args[index] = arg.cast(ty)?;
+        Ok(())
+    }
+}
+
+/// A typed call for which a kernel is wanted.
+pub struct Call<'a> {
+    /// The whole call, with its result type.
+    pub expr: &'a Expr,
+    pub settings: &'a Settings,
+    pub(crate) taken: Vec<bool>,
+}
+
+impl<'a> Call<'a> {
+    pub fn args(&self) -> &'a [Expr] {
+        self.expr.args()
+    }
+
+    pub fn arg_type(&self, index: usize) -> &'a DataType {
+        &self.args()[index].ty
+    }
+
+    pub fn result_type(&self) -> &'a DataType {
+        &self.expr.ty
+    }
+
+    /// The argument's value if it is a literal, so that the kernel can prepare it once. A taken
+    /// argument is left out of the kernel's batches. A strict function never finds NULL here.
+    pub fn take_constant(&mut self, index: usize) -> Option<&'a Value> {
+        let value = self.args().get(index)?.as_literal()?;
+        self.taken[index] = true;
+        Some(value)
+    }
+}

@@ -1,0 +1,235 @@
+//! Declaring a scalar function.
+//!
+//! A declaration says everything about a function in one place: its parameters, the rule for
+//! its result type, its kernel and its documentation.
+//!
+//! ```
+//! use porpoise_functions::declare::{Function, Param, map_text};
+//! use porpoise_types::DataType;
+//!
+//! const BIT_LENGTH: Function = Function::new(
+//!     "bit_length",
+//!     &[Param::Text],
+//!     |_| Ok(DataType::BIGINT),
+//!     |_| map_text(|text| text.len() as i64 * 8),
+//! )
+//! .doc("The size of a string in bits.", &[("bit_length('né')", "24")]);
+//! ```
+
+mod call;
+mod kernel;
+mod param;
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+pub use call::{Binding, Call};
+pub use kernel::{Batch, Kernel, map_exact, map_text, map_values};
+pub use param::Param;
+use porpoise_types::{Code, DataType, Error, Result, Settings};
+
+use crate::{Expr, ExprKind};
+
+/// Rewrites may repeat their arguments, so nesting them could grow an expression without bound.
+const MAX_EXPRESSION_NODES: usize = 1_000_000;
+
+/// Gives a call's result type. It may convert the arguments further, say to a common type.
+pub type TypeRule = fn(&mut Binding<'_>) -> Result<DataType>;
+/// Chooses the loop for a call, once for each query, after constants have been folded.
+pub type KernelRule = fn(&mut Call<'_>) -> Result<Kernel>;
+/// Expresses a call through other functions.
+pub type Rewrite = fn(Vec<Expr>, &Settings) -> Result<Expr>;
+
+pub struct Function {
+    name: &'static str,
+    aliases: &'static [&'static str],
+    params: &'static [Param],
+    optional: usize,
+    variadic: bool,
+    nulls: Nulls,
+    body: Body,
+    description: &'static str,
+    examples: &'static [(&'static str, &'static str)],
+}
+
+enum Body {
+    Kernel(TypeRule, KernelRule),
+    Rewrite(Rewrite),
+}
+
+/// How a function treats NULL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nulls {
+    /// The result is NULL exactly when an argument is. The kernel need not look.
+    Propagated,
+    /// The same, and the kernel may return further NULLs, as division does for zero.
+    Added,
+    /// The kernel reads the null masks itself, and never returns NULL.
+    Absorbed,
+    /// The kernel reads the null masks itself, and may return NULL.
+    Handled,
+}
+
+impl Function {
+    pub const fn new(
+        name: &'static str,
+        params: &'static [Param],
+        returns: TypeRule,
+        kernel: KernelRule,
+    ) -> Function {
+        Function::with_body(name, params, Body::Kernel(returns, kernel))
+    }
+
+    pub const fn rewrite(name: &'static str, params: &'static [Param], to: Rewrite) -> Function {
+        Function::with_body(name, params, Body::Rewrite(to))
+    }
+
+    const fn with_body(name: &'static str, params: &'static [Param], body: Body) -> Function {
+        Function {
+            name,
+            aliases: &[],
+            params,
+            optional: 0,
+            variadic: false,
+            nulls: Nulls::Propagated,
+            body,
+            description: "",
+            examples: &[],
+        }
+    }
+
+    pub const fn aliases(self, aliases: &'static [&'static str]) -> Function {
+        Function { aliases, ..self }
+    }
+
+    /// Lets a call leave out the last `optional` parameters.
+    pub const fn optional(self, optional: usize) -> Function {
+        Function { optional, ..self }
+    }
+
+    /// Lets a call repeat the last parameter.
+    pub const fn variadic(self) -> Function {
+        Function {
+            variadic: true,
+            ..self
+        }
+    }
+
+    pub const fn nulls(self, nulls: Nulls) -> Function {
+        Function { nulls, ..self }
+    }
+
+    /// Each example is an SQL expression and the text of its value. They run as tests.
+    pub const fn doc(
+        self,
+        description: &'static str,
+        examples: &'static [(&'static str, &'static str)],
+    ) -> Function {
+        Function {
+            description,
+            examples,
+            ..self
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        [self.name].into_iter().chain(self.aliases.iter().copied())
+    }
+
+    pub fn description(&self) -> &'static str {
+        self.description
+    }
+
+    pub fn examples(&self) -> &'static [(&'static str, &'static str)] {
+        self.examples
+    }
+
+    /// Whether any NULL argument makes the result NULL.
+    pub fn is_strict(&self) -> bool {
+        matches!(self.nulls, Nulls::Propagated | Nulls::Added)
+    }
+
+    /// Checks and converts the arguments, and types the call.
+    pub fn bind(&'static self, args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
+        let args = self.convert_arguments(args, settings)?;
+        match self.body {
+            Body::Rewrite(rewrite) => within_size_limit(rewrite(args, settings)?),
+            Body::Kernel(returns, _) => {
+                let mut binding = Binding {
+                    name: self.name,
+                    args,
+                    settings,
+                };
+                let ty = returns(&mut binding)?;
+                let nullable = match self.nulls {
+                    Nulls::Propagated => binding.args.iter().any(|arg| arg.nullable),
+                    Nulls::Absorbed => false,
+                    Nulls::Added | Nulls::Handled => true,
+                };
+                Ok(Expr {
+                    kind: ExprKind::Call(self, binding.args),
+                    ty,
+                    nullable,
+                })
+            }
+        }
+    }
+
+    fn convert_arguments(&self, args: Vec<Expr>, settings: &Settings) -> Result<Vec<Expr>> {
+        let too_few = args.len() + self.optional < self.params.len();
+        if too_few || (args.len() > self.params.len() && !self.variadic) {
+            let message = format!(
+                "Incorrect parameter count in the call to native function '{}'",
+                self.name
+            );
+            return Err(Error::new(Code::WRONG_PARAMETER_COUNT, message));
+        }
+        let params = self
+            .params
+            .iter()
+            .chain(self.params.last().into_iter().cycle());
+        args.into_iter()
+            .zip(params)
+            .map(|(arg, param)| param.convert(arg, settings))
+            .collect()
+    }
+
+    pub(crate) fn kernel(&self, call: &mut Call<'_>) -> Result<Kernel> {
+        match self.body {
+            Body::Kernel(_, kernel) => kernel(call),
+            Body::Rewrite(_) => Err(Error::internal(format!("{} was not rewritten", self.name))),
+        }
+    }
+}
+
+fn within_size_limit(expr: Expr) -> Result<Expr> {
+    if expr.size() > MAX_EXPRESSION_NODES {
+        let message = format!("An expression expands to over {MAX_EXPRESSION_NODES} terms");
+        return Err(Error::new(Code::CAPACITY_EXCEEDED, message));
+    }
+    Ok(expr)
+}
+
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Function) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Function {}
+
+impl Hash for Function {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}

@@ -1,0 +1,87 @@
+//! The implicit conversions of arguments.
+
+use porpoise_types::{Coercibility, Collation, DataType, Result, Settings, TextKind, TextType};
+
+use crate::Expr;
+
+/// What a parameter accepts. Any other argument is converted as MySQL converts it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Param {
+    /// Left as it is, for the type rule to deal with.
+    Any,
+    /// A string, text or binary.
+    Text,
+    /// An integer, which may be an unsigned BIGINT.
+    Int,
+    /// An integer, a decimal or a floating-point number, whichever the argument is nearest to.
+    Number,
+    Double,
+    /// A number whose truth is wanted.
+    Condition,
+}
+
+impl Param {
+    pub fn convert(self, arg: Expr, settings: &Settings) -> Result<Expr> {
+        let ty = match (self, &arg.ty) {
+            (Param::Any, _) | (Param::Int, DataType::Int(_)) => return Ok(arg),
+            (Param::Condition, _) => return arg.into_condition(),
+            (Param::Text, ty) => text_type(ty, settings),
+            (Param::Int, DataType::Bit(_)) => DataType::UNSIGNED_BIGINT,
+            (Param::Int, _) => DataType::BIGINT,
+            (Param::Number, ty) => number_type(ty),
+            (Param::Double, _) => DataType::DOUBLE,
+        };
+        arg.cast(&ty)
+    }
+}
+
+/// The type that a value takes where a string is wanted.
+fn text_type(ty: &DataType, settings: &Settings) -> DataType {
+    let (collation, coercibility) = match ty {
+        DataType::Text(_) => return ty.clone(),
+        DataType::Null => (Collation::Binary, Coercibility::Ignorable),
+        DataType::Enum(members) | DataType::Set(members) => {
+            (members.collation, Coercibility::Implicit)
+        }
+        DataType::Json => (Collation::Utf8mb4Bin, Coercibility::Implicit),
+        DataType::Bit(_) | DataType::Geometry => (Collation::Binary, Coercibility::Implicit),
+        _ => (settings.collation, Coercibility::Numeric),
+    };
+    let kind = match ty {
+        DataType::Json | DataType::Geometry => TextKind::Large,
+        _ => TextKind::Varying,
+    };
+    DataType::Text(TextType {
+        kind,
+        length: ty.text_length(),
+        collation,
+        coercibility,
+    })
+}
+
+/// The type that a value takes where a number is wanted.
+fn number_type(ty: &DataType) -> DataType {
+    use porpoise_types::{IntSize, IntType};
+
+    let integer = |digits, unsigned| {
+        DataType::Int(IntType {
+            digits,
+            ..IntType::new(IntSize::Big, unsigned)
+        })
+    };
+    let temporal = |digits, fraction| match fraction {
+        0 => integer(digits, false),
+        _ => DataType::decimal(digits + fraction, fraction),
+    };
+    match *ty {
+        DataType::Int(_) | DataType::Decimal(_) | DataType::Float(_) | DataType::Double(_) => {
+            ty.clone()
+        }
+        DataType::Bit(bits) => integer((u64::MAX >> (64 - bits)).ilog10() as u8 + 1, true),
+        DataType::Year => integer(4, true),
+        DataType::Date => temporal(8, 0),
+        DataType::DateTime(fraction) | DataType::Timestamp(fraction) => temporal(14, fraction),
+        DataType::Time(fraction) => temporal(7, fraction),
+        _ => DataType::DOUBLE,
+    }
+}

@@ -1,0 +1,75 @@
+//! The one driver between columns in any encoding and a function's loop over flat values.
+
+use std::sync::Arc;
+
+use porpoise_types::{Lane, Result};
+use porpoise_vector::{Column, Flat, NullBuffer};
+
+use super::node::Input;
+use crate::Context;
+use crate::declare::{Batch, Kernel};
+
+pub fn apply(
+    kernel: &Kernel,
+    strict: bool,
+    lane: Lane,
+    args: &[Column],
+    input: Input<'_>,
+) -> Result<Column> {
+    let (rows, context) = (input.rows(), input.context);
+    let run = |args: Vec<Flat>, rows| {
+        let batch = Batch {
+            args: &args,
+            rows,
+            context,
+        };
+        if strict {
+            run_strict(kernel, lane, &batch)
+        } else {
+            (kernel.run)(&batch)
+        }
+    };
+    if args
+        .iter()
+        .all(|arg| matches!(arg, Column::Constant { .. }))
+    {
+        let value = run(args.iter().map(|arg| arg.base().clone()).collect(), 1)?;
+        return Ok(Column::Constant {
+            value: Arc::new(value),
+            rows,
+        });
+    }
+    Ok(run(args.iter().map(Column::to_flat).collect(), rows)?.into())
+}
+
+fn run_strict(kernel: &Kernel, lane: Lane, batch: &Batch<'_>) -> Result<Flat> {
+    let masks = batch.args.iter().map(Flat::nulls);
+    match masks.fold(None, |all, mask| NullBuffer::union(all.as_ref(), mask)) {
+        None => (kernel.run)(batch),
+        Some(nulls) if nulls.null_count() == batch.rows => Ok(Flat::all_null(lane, batch.rows)),
+        Some(nulls) if kernel.total => Ok((kernel.run)(batch)?.with_nulls(Some(&nulls))),
+        Some(nulls) => run_on_valid_rows(kernel, batch.args, &nulls, batch.context),
+    }
+}
+
+/// Keeps the slots of NULLs from a kernel that could fail on them.
+fn run_on_valid_rows(
+    kernel: &Kernel,
+    args: &[Flat],
+    nulls: &NullBuffer,
+    context: &Context,
+) -> Result<Flat> {
+    let valid: Vec<u32> = nulls.valid_indices().map(|row| row as u32).collect();
+    let args: Vec<Flat> = args.iter().map(|arg| arg.take(&valid)).collect();
+    let results = (kernel.run)(&Batch {
+        args: &args,
+        rows: valid.len(),
+        context,
+    })?;
+
+    let mut origins = vec![0; nulls.len()];
+    for (result, &row) in valid.iter().enumerate() {
+        origins[row as usize] = result as u32;
+    }
+    Ok(results.take(&origins).with_nulls(Some(nulls)))
+}

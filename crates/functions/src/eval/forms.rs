@@ -1,0 +1,139 @@
+//! AND, OR, CASE and COALESCE, which spare an argument the rows that are already decided.
+
+use porpoise_types::{Lane, Result};
+use porpoise_vector::{Column, Flat, NullBuffer, selection};
+
+use super::node::{Input, Node};
+
+/// OR, which `decisive = true` decides, or AND, which `false` does.
+pub fn connective(decisive: bool, args: &mut [Node], input: Input<'_>) -> Result<Column> {
+    let mut decided = vec![false; input.rows()];
+    let mut unknown = vec![false; input.rows()];
+    for arg in args {
+        let open = decided.iter().filter(|decided| !**decided).count();
+        // While most rows are open, picking them out costs more than it saves.
+        if arg.total && open * 4 > decided.len() {
+            let value = arg.evaluate(input)?.to_flat();
+            absorb(
+                decisive,
+                &value,
+                0..input.rows(),
+                &mut decided,
+                &mut unknown,
+            );
+        } else {
+            let open = selection::matching(decided.iter().map(|decided| !decided));
+            let value = input.within(&open, |input| arg.evaluate(input))?.to_flat();
+            let rows = open.iter().map(|&row| row as usize);
+            absorb(decisive, &value, rows, &mut decided, &mut unknown);
+        }
+    }
+    let values: Vec<i8> = decided
+        .iter()
+        .map(|&decided| i8::from(decided == decisive))
+        .collect();
+    let known = decided
+        .iter()
+        .zip(&unknown)
+        .map(|(decided, unknown)| decided | !unknown);
+    let nulls = unknown
+        .contains(&true)
+        .then(|| known.collect::<NullBuffer>());
+    Ok(Flat::new(values, nulls).into())
+}
+
+fn absorb(
+    decisive: bool,
+    value: &Flat,
+    rows: impl Iterator<Item = usize>,
+    decided: &mut [bool],
+    unknown: &mut [bool],
+) {
+    let truth = selection::truth(value);
+    let outcomes = rows.zip(truth.iter().map(|&truth| (truth != 0) == decisive));
+    match value.nulls() {
+        None => outcomes.for_each(|(row, decides)| decided[row] |= decides),
+        Some(nulls) => {
+            for ((row, decides), valid) in outcomes.zip(nulls) {
+                decided[row] |= decides & valid;
+                unknown[row] |= !valid;
+            }
+        }
+    }
+}
+
+pub fn case(lane: Lane, args: &mut [Node], input: Input<'_>) -> Result<Column> {
+    let mut results = Patchwork::new(input.rows());
+    let mut open = selection::all(input.rows());
+    for branch in args.chunks_mut(2) {
+        let (rows, result) = match branch {
+            [condition, result] => {
+                let chosen = input.within(&open, |input| condition.select(input))?;
+                (extract(&mut open, chosen), result)
+            }
+            otherwise => (std::mem::take(&mut open), &mut otherwise[0]),
+        };
+        results.add(&rows, input.within(&rows, |input| result.evaluate(input))?);
+    }
+    Ok(results.finish(lane))
+}
+
+pub fn coalesce(lane: Lane, args: &mut [Node], input: Input<'_>) -> Result<Column> {
+    let mut results = Patchwork::new(input.rows());
+    let mut open = selection::all(input.rows());
+    for arg in args {
+        let value = input.within(&open, |input| arg.evaluate(input))?.to_flat();
+        results.add(&open, value.clone().into());
+        let Some(nulls) = value.nulls() else { break };
+        open = selection::compose(&open, selection::matching(nulls.iter().map(|valid| !valid)));
+    }
+    Ok(results.finish(lane))
+}
+
+/// Removes from `rows` those at the ascending positions `chosen`, and returns them.
+fn extract(rows: &mut Vec<u32>, chosen: Vec<u32>) -> Vec<u32> {
+    let mut stays = vec![true; rows.len()];
+    chosen
+        .iter()
+        .for_each(|&position| stays[position as usize] = false);
+    let extracted = selection::compose(rows, chosen);
+    *rows = selection::compose(rows, selection::matching(stays.into_iter()));
+    extracted
+}
+
+/// A column put together from pieces that each cover some rows. A later piece wins.
+struct Patchwork {
+    pieces: Vec<Flat>,
+    /// For each row, its position among the pieces laid end to end.
+    origins: Vec<u32>,
+    length: u32,
+}
+
+impl Patchwork {
+    fn new(rows: usize) -> Patchwork {
+        Patchwork {
+            pieces: Vec::new(),
+            origins: vec![0; rows],
+            length: 0,
+        }
+    }
+
+    fn add(&mut self, rows: &[u32], values: Column) {
+        let (piece, step) = match values {
+            Column::Constant { value, .. } => (Flat::clone(&value), 0),
+            values => (values.to_flat(), 1),
+        };
+        for (position, &row) in (0..).zip(rows) {
+            self.origins[row as usize] = self.length + position * step;
+        }
+        self.length += piece.len() as u32;
+        self.pieces.push(piece);
+    }
+
+    fn finish(self, lane: Lane) -> Column {
+        match &self.pieces[..] {
+            [only] => only.take(&self.origins).into(),
+            pieces => Flat::concat(lane, pieces).take(&self.origins).into(),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Evaluating expressions over chunks.
+
+mod call;
+mod dictionary;
+mod forms;
+mod node;
+
+use std::sync::Arc;
+
+use node::{Input, Node};
+use porpoise_types::{Result, Value};
+use porpoise_vector::{Chunk, Column};
+
+use crate::{ColumnId, Context, Expr};
+
+/// An expression with its kernels chosen. Each worker evaluates its own clone, because an
+/// evaluator remembers its results for the dictionary that it saw last.
+#[derive(Clone)]
+pub struct Evaluator {
+    root: Node,
+    context: Arc<Context>,
+}
+
+impl Evaluator {
+    /// Prepares `expr` for chunks whose columns are `layout`.
+    pub fn new(expr: &Expr, layout: &[ColumnId], context: &Arc<Context>) -> Result<Evaluator> {
+        let root = Node::compile(expr, layout, &context.settings)?.with_dictionary_shortcuts();
+        Ok(Evaluator {
+            root,
+            context: context.clone(),
+        })
+    }
+
+    /// Whether it can neither fail nor warn, and so may be tried on any row.
+    pub fn is_total(&self) -> bool {
+        self.root.total
+    }
+
+    pub fn evaluate(&mut self, chunk: &Chunk) -> Result<Column> {
+        self.root.evaluate(Input::whole(chunk, &self.context))
+    }
+
+    /// The rows for which the expression is true.
+    pub fn select(&mut self, chunk: &Chunk) -> Result<Vec<u32>> {
+        self.root.select(Input::whole(chunk, &self.context))
+    }
+}
+
+/// The value of an expression that reads no column.
+pub fn evaluate_constant(expr: &Expr, context: &Context) -> Result<Value> {
+    if let Some(value) = expr.as_literal() {
+        return Ok(value.clone());
+    }
+    let one_row = Chunk::new(Vec::new(), 1);
+    let mut root = Node::compile(expr, &[], &context.settings)?;
+    Ok(root
+        .evaluate(Input::whole(&one_row, context))?
+        .get(0)
+        .to_value())
+}

@@ -1,0 +1,116 @@
+//! Making expressions.
+
+use porpoise_types::{DataType, Error, Lane, Result, Settings, Value};
+
+use crate::{ColumnId, Expr, ExprKind, Form, registry};
+
+impl Expr {
+    pub fn column(id: ColumnId, ty: DataType, nullable: bool) -> Expr {
+        Expr {
+            kind: ExprKind::Column(id),
+            ty,
+            nullable,
+        }
+    }
+
+    pub fn literal(value: Value, ty: DataType) -> Expr {
+        Expr {
+            nullable: value.is_null(),
+            kind: ExprKind::Literal(value),
+            ty,
+        }
+    }
+
+    pub fn null(ty: DataType) -> Expr {
+        Expr::literal(Value::Null, ty)
+    }
+
+    pub fn boolean(value: bool) -> Expr {
+        Expr::literal(Value::int(value), DataType::BOOL)
+    }
+
+    /// Calls a function or operator that is known to exist, converting its arguments.
+    pub fn call(name: &str, args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
+        let function = registry::find(name).ok_or_else(|| missing(name))?;
+        function.bind(args, settings)
+    }
+
+    /// Converts to `ty` as CAST does.
+    pub fn cast(self, ty: &DataType) -> Result<Expr> {
+        if self.ty == *ty {
+            return Ok(self);
+        }
+        if self.as_literal().is_some_and(Value::is_null) {
+            return Ok(Expr::null(ty.clone()));
+        }
+        let cast = registry::find("cast").ok_or_else(|| missing("cast"))?;
+        let nullable = self.nullable || ty.is_temporal() || *ty == DataType::Year;
+        Ok(Expr {
+            kind: ExprKind::Call(cast, vec![self]),
+            ty: ty.clone(),
+            nullable,
+        })
+    }
+
+    /// Makes it a number, which as a condition is true unless it is zero or NULL.
+    pub fn into_condition(self) -> Result<Expr> {
+        match self.ty.lane() {
+            Lane::Bytes => self.cast(&DataType::DOUBLE),
+            _ => Ok(self),
+        }
+    }
+
+    /// The conjunction of conditions.
+    pub fn and(conditions: Vec<Expr>) -> Expr {
+        Expr::connect(Form::And, conditions)
+    }
+
+    /// The disjunction of conditions.
+    pub fn or(conditions: Vec<Expr>) -> Expr {
+        Expr::connect(Form::Or, conditions)
+    }
+
+    fn connect(form: Form, mut conditions: Vec<Expr>) -> Expr {
+        match &conditions[..] {
+            [] => Expr::boolean(form == Form::And),
+            [only] if only.ty == DataType::BOOL => conditions.remove(0),
+            _ => {
+                let nullable = conditions.iter().any(|condition| condition.nullable);
+                Expr {
+                    kind: ExprKind::Form(form, conditions),
+                    ty: DataType::BOOL,
+                    nullable,
+                }
+            }
+        }
+    }
+
+    /// CASE over pairs of a condition and a result. All results have the type of `otherwise`.
+    pub fn case(branches: Vec<(Expr, Expr)>, otherwise: Expr) -> Expr {
+        let nullable = otherwise.nullable || branches.iter().any(|(_, result)| result.nullable);
+        let ty = otherwise.ty.clone();
+        let args = branches
+            .into_iter()
+            .flat_map(<[Expr; 2]>::from)
+            .chain([otherwise]);
+        Expr {
+            kind: ExprKind::Form(Form::Case, args.collect()),
+            ty,
+            nullable,
+        }
+    }
+
+    /// The first of `args` that is not NULL. They all have type `ty`.
+    pub fn coalesce(args: Vec<Expr>, ty: DataType) -> Expr {
+        let nullable = args.iter().all(|arg| arg.nullable);
+        Expr {
+            kind: ExprKind::Form(Form::Coalesce, args),
+            ty,
+            nullable,
+        }
+    }
+}
+
+fn missing(name: &str) -> Error {
+    Error::internal(format!("there is no function '{name}'"))
+}

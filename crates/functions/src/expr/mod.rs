@@ -1,0 +1,122 @@
+//! Typed expressions.
+
+mod build;
+mod columns;
+mod display;
+
+use std::collections::BTreeSet;
+
+pub use columns::{ColumnId, ColumnTable};
+use porpoise_types::{DataType, Value};
+
+use crate::Function;
+
+/// A bound expression. Every conversion in it is spelled out as a call of `cast`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: DataType,
+    /// Whether clients are told that it may be NULL. Execution does not rely on this.
+    pub nullable: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ExprKind {
+    Column(ColumnId),
+    Literal(Value),
+    Call(&'static Function, Vec<Expr>),
+    Form(Form, Vec<Expr>),
+}
+
+/// Expressions that evaluate an argument only for the rows that reach it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    And,
+    Or,
+    /// The arguments are pairs of a condition and a result, then the ELSE result.
+    Case,
+    Coalesce,
+}
+
+impl Expr {
+    pub fn args(&self) -> &[Expr] {
+        match &self.kind {
+            ExprKind::Call(_, args) | ExprKind::Form(_, args) => args,
+            _ => &[],
+        }
+    }
+
+    pub fn args_mut(&mut self) -> &mut [Expr] {
+        match &mut self.kind {
+            ExprKind::Call(_, args) | ExprKind::Form(_, args) => args,
+            _ => &mut [],
+        }
+    }
+
+    pub fn as_column(&self) -> Option<ColumnId> {
+        match self.kind {
+            ExprKind::Column(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    pub fn as_literal(&self) -> Option<&Value> {
+        match &self.kind {
+            ExprKind::Literal(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The function's name and the arguments, if this is a call.
+    pub fn as_call(&self) -> Option<(&'static str, &[Expr])> {
+        match &self.kind {
+            ExprKind::Call(function, args) => Some((function.name(), args)),
+            _ => None,
+        }
+    }
+
+    /// Visits this expression and all within it, parents first.
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        visit(self);
+        for arg in self.args() {
+            arg.walk(visit);
+        }
+    }
+
+    /// The number of nodes.
+    pub fn size(&self) -> usize {
+        1 + self.args().iter().map(Expr::size).sum::<usize>()
+    }
+
+    pub fn columns(&self) -> BTreeSet<ColumnId> {
+        let mut columns = BTreeSet::new();
+        self.walk(&mut |expr| columns.extend(expr.as_column()));
+        columns
+    }
+
+    /// Whether it reads no column.
+    pub fn is_constant(&self) -> bool {
+        self.as_column().is_none() && self.args().iter().all(Expr::is_constant)
+    }
+
+    /// Replaces each column for which `replacement` gives an expression.
+    pub fn substitute(&mut self, replacement: &dyn Fn(ColumnId) -> Option<Expr>) {
+        match self.as_column().and_then(replacement) {
+            Some(expr) => *self = expr,
+            None => self
+                .args_mut()
+                .iter_mut()
+                .for_each(|arg| arg.substitute(replacement)),
+        }
+    }
+
+    /// The operands of `form`, however nested; or the expression itself if it is something else.
+    pub fn split(self, form: Form) -> Vec<Expr> {
+        match self.kind {
+            ExprKind::Form(own, args) if own == form => {
+                args.into_iter().flat_map(|arg| arg.split(form)).collect()
+            }
+            _ => vec![self],
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The logical plan: what a query computes, as relational algebra over [`ColumnId`]s.
+//!
+//! Each id is produced by exactly one node of a query. Nodes pass on all their input's columns
+//! unless their comment says otherwise; unused ones are pruned later. A correlated subquery is
+//! the right input of a [`Join`] that uses columns of the left input, at any depth within it.
+
+use std::sync::Arc;
+
+use porpoise_exec::source::Source;
+use porpoise_functions::aggregate::AggregateCall;
+use porpoise_functions::{ColumnId, ColumnTable, Expr};
+
+/// A whole query.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub root: Plan,
+    /// The result's columns, in order. One may appear twice.
+    pub output: Vec<ColumnId>,
+    /// The bodies that [`Plan::Shared`] refers to. None is correlated; one may refer to another.
+    pub shared: Vec<Plan>,
+    pub columns: ColumnTable,
+}
+
+#[derive(Clone, Debug)]
+pub enum Plan {
+    Scan(Scan),
+    /// Rows of constant expressions. One row of no columns stands for a missing FROM.
+    Values {
+        columns: Vec<ColumnId>,
+        rows: Vec<Vec<Expr>>,
+    },
+    /// A use of `Query::shared[body]`. Each pair is a column of this use and that of the body.
+    Shared {
+        body: usize,
+        columns: Vec<(ColumnId, ColumnId)>,
+    },
+    /// The rows for which every condition is true. Later conditions see only earlier survivors.
+    Filter {
+        input: Box<Plan>,
+        conditions: Vec<Expr>,
+    },
+    /// Adds columns, computed from the input's alone.
+    Map {
+        input: Box<Plan>,
+        columns: Vec<(ColumnId, Expr)>,
+    },
+    Join(Box<Join>),
+    /// Produces only its keys and aggregates. Without keys it gives exactly one row.
+    Aggregate {
+        input: Box<Plan>,
+        keys: Vec<(ColumnId, Expr)>,
+        aggregates: Vec<(ColumnId, AggregateCall)>,
+    },
+    Sort {
+        input: Box<Plan>,
+        keys: Vec<SortKey>,
+    },
+    /// Skips `offset` rows and keeps `count`, separately for each value of the columns `per`.
+    Limit {
+        input: Box<Plan>,
+        offset: u64,
+        count: u64,
+        per: Vec<ColumnId>,
+    },
+    /// UNION ALL. Each input comes with its columns that become `columns`, in the same types.
+    Union {
+        inputs: Vec<(Plan, Vec<ColumnId>)>,
+        columns: Vec<ColumnId>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Scan {
+    pub source: Arc<dyn Source>,
+    /// What the query calls this table.
+    pub alias: String,
+    /// Each column with its position among the source's fields.
+    pub columns: Vec<(ColumnId, usize)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Join {
+    pub kind: JoinKind,
+    pub left: Plan,
+    pub right: Plan,
+    /// Two rows match when all of these are true.
+    pub conditions: Vec<Expr>,
+    /// The comparison of `IN` or `ANY`, in mark and anti joins. Unlike with a condition, it
+    /// matters whether it is false or NULL for rows that match.
+    pub test: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JoinKind {
+    Inner,
+    Left,
+    /// Each left row with one more column: the OR of the test over its matches, or without a
+    /// test whether there is a match. This is what EXISTS and IN are bound to.
+    Mark(ColumnId),
+    /// The left rows whose mark would be true.
+    Semi,
+    /// The left rows whose mark would be false.
+    Anti,
+}
+
+/// NULLs come first in ascending order, and last in descending order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SortKey {
+    pub column: ColumnId,
+    pub descending: bool,
+}
+
+impl Plan {
+    /// One row of no columns.
+    pub fn unit() -> Plan {
+        Plan::Values {
+            columns: Vec::new(),
+            rows: vec![Vec::new()],
+        }
+    }
+
+    pub fn filter(self, conditions: Vec<Expr>) -> Plan {
+        if conditions.is_empty() {
+            return self;
+        }
+        Plan::Filter {
+            input: Box::new(self),
+            conditions,
+        }
+    }
+
+    pub fn map(self, columns: Vec<(ColumnId, Expr)>) -> Plan {
+        if columns.is_empty() {
+            return self;
+        }
+        Plan::Map {
+            input: Box::new(self),
+            columns,
+        }
+    }
+
+    pub fn join(self, kind: JoinKind, right: Plan, conditions: Vec<Expr>) -> Plan {
+        Plan::Join(Box::new(Join {
+            kind,
+            left: self,
+            right,
+            conditions,
+            test: None,
+        }))
+    }
+
+    pub fn aggregate(
+        self,
+        keys: Vec<(ColumnId, Expr)>,
+        aggregates: Vec<(ColumnId, AggregateCall)>,
+    ) -> Plan {
+        Plan::Aggregate {
+            input: Box::new(self),
+            keys,
+            aggregates,
+        }
+    }
+}

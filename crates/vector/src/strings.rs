@@ -1,0 +1,148 @@
+//! Byte strings that point into a shared buffer.
+
+use arrow_buffer::{Buffer, ScalarBuffer};
+
+/// Where a string lies in its buffer: 36 bits of offset and 28 of length.
+pub struct Extent;
+
+impl Extent {
+    const LENGTH_BITS: u32 = 28;
+    /// The longest string. Whatever makes strings from outside input must refuse longer ones.
+    pub const MAX_LENGTH: usize = (1 << Self::LENGTH_BITS) - 1;
+
+    #[inline]
+    pub fn pack(start: usize, length: usize) -> u64 {
+        debug_assert!(length <= Self::MAX_LENGTH);
+        (start as u64) << Self::LENGTH_BITS | length as u64
+    }
+
+    #[inline]
+    pub fn start(extent: u64) -> usize {
+        (extent >> Self::LENGTH_BITS) as usize
+    }
+
+    #[inline]
+    pub fn length(extent: u64) -> usize {
+        extent as usize & Self::MAX_LENGTH
+    }
+}
+
+/// Strings as [`Extent`]s of one buffer, in any order and with gaps. Filtering or taking a
+/// substring moves no text, and a decoded file page can serve as the buffer.
+#[derive(Clone, Debug)]
+pub struct Strings {
+    extents: ScalarBuffer<u64>,
+    data: Buffer,
+}
+
+impl Strings {
+    pub fn new(extents: impl Into<ScalarBuffer<u64>>, data: Buffer) -> Strings {
+        Strings {
+            extents: extents.into(),
+            data,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.extents.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.extents.is_empty()
+    }
+
+    pub fn extents(&self) -> &ScalarBuffer<u64> {
+        &self.extents
+    }
+
+    pub fn data(&self) -> &Buffer {
+        &self.data
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> &[u8] {
+        resolve(&self.data, self.extents[row])
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
+        let data = self.data.as_slice();
+        self.extents
+            .iter()
+            .map(move |&extent| resolve(data, extent))
+    }
+
+    /// The sum of the strings' lengths.
+    pub fn text_bytes(&self) -> usize {
+        self.extents
+            .iter()
+            .map(|&extent| Extent::length(extent))
+            .sum()
+    }
+}
+
+#[inline]
+fn resolve(data: &[u8], extent: u64) -> &[u8] {
+    let start = Extent::start(extent);
+    &data[start..start + Extent::length(extent)]
+}
+
+impl<T: AsRef<[u8]>> FromIterator<T> for Strings {
+    fn from_iter<I: IntoIterator<Item = T>>(strings: I) -> Strings {
+        let mut builder = StringsBuilder::default();
+        for string in strings {
+            builder.push(string.as_ref());
+        }
+        builder.finish()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct StringsBuilder {
+    extents: Vec<u64>,
+    data: Vec<u8>,
+}
+
+impl StringsBuilder {
+    pub fn with_capacity(rows: usize, bytes: usize) -> StringsBuilder {
+        StringsBuilder {
+            extents: Vec::with_capacity(rows),
+            data: Vec::with_capacity(bytes),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.extents.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.extents.is_empty()
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> &[u8] {
+        resolve(&self.data, self.extents[row])
+    }
+
+    #[inline]
+    pub fn push(&mut self, string: &[u8]) {
+        self.write(|out| out.extend_from_slice(string));
+    }
+
+    /// Adds one string: whatever `write` appends to the buffer.
+    #[inline]
+    pub fn write<R>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> R) -> R {
+        let start = self.data.len();
+        let result = write(&mut self.data);
+        self.extents
+            .push(Extent::pack(start, self.data.len() - start));
+        result
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.extents.capacity() * size_of::<u64>() + self.data.capacity()
+    }
+
+    pub fn finish(self) -> Strings {
+        Strings::new(self.extents, Buffer::from_vec(self.data))
+    }
+}
