@@ -1,3 +1,15 @@
 //! MySQL's SQL, from bytes to a syntax tree and back.
+//!
+//! [`parse`] reads one statement and [`Statements`] a script. Both give the plain data of
+//! [`ast`], whose expressions and queries print as SQL again. Valid MySQL that the tree cannot
+//! hold is refused with error 1235, and anything else with 1064. No tree is higher than
+//! [`MAX_DEPTH`].
 
 pub mod ast;
+mod lexer;
+mod parser;
+mod precedence;
+mod script;
+
+pub use parser::MAX_DEPTH;
+pub use script::{Statements, parse};

@@ -1,0 +1,233 @@
+//! Calls whose arguments are a plain list.
+
+use std::ops::RangeInclusive;
+
+use porpoise_types::{Code, Error, Result};
+
+use crate::ast::{Call, Expr, ExprKind, Ident};
+use crate::lexer::{TokenKind, is_reserved};
+use crate::parser::Parser;
+use crate::parser::name::lowercase;
+
+/// Reserved words that are also functions.
+const RESERVED_FUNCTIONS: &[&str] = &[
+    "CHAR (",
+    "CONVERT (",
+    "DATABASE (",
+    "GROUPING (",
+    "IF (",
+    "INSERT (",
+    "INTERVAL (",
+    "LEFT (",
+    "MOD (",
+    "REPEAT (",
+    "REPLACE (",
+    "RIGHT (",
+    "SCHEMA (",
+];
+
+/// Functions that need no parentheses, with the name each is called by.
+const NILADIC_FUNCTIONS: &[(&str, &str)] = &[
+    ("CURRENT_DATE", "curdate"),
+    ("CURRENT_TIME", "curtime"),
+    ("CURRENT_TIMESTAMP", "now"),
+    ("CURRENT_USER", "current_user"),
+    ("LOCALTIME", "now"),
+    ("LOCALTIMESTAMP", "now"),
+    ("UTC_DATE", "utc_date"),
+    ("UTC_TIME", "utc_time"),
+    ("UTC_TIMESTAMP", "utc_timestamp"),
+];
+
+const WINDOW_FUNCTIONS: &[&str] = &[
+    "CUME_DIST (",
+    "DENSE_RANK (",
+    "FIRST_VALUE (",
+    "LAG (",
+    "LAST_VALUE (",
+    "LEAD (",
+    "NTH_VALUE (",
+    "NTILE (",
+    "PERCENT_RANK (",
+    "RANK (",
+    "ROW_NUMBER (",
+];
+
+/// These are functions only when the parenthesis touches the name.
+const SPACE_SENSITIVE: &[&str] = &[
+    "adddate",
+    "bit_and",
+    "bit_or",
+    "bit_xor",
+    "cast",
+    "count",
+    "curdate",
+    "curtime",
+    "date_add",
+    "date_sub",
+    "extract",
+    "group_concat",
+    "json_arrayagg",
+    "json_objectagg",
+    "max",
+    "mid",
+    "min",
+    "now",
+    "position",
+    "std",
+    "stddev",
+    "stddev_pop",
+    "stddev_samp",
+    "subdate",
+    "substr",
+    "substring",
+    "sum",
+    "sysdate",
+    "trim",
+    "var_pop",
+    "var_samp",
+    "variance",
+];
+
+const TAKE_DISTINCT: &[&str] = &["avg", "count", "group_concat", "max", "min", "sum"];
+
+/// The aggregates of one argument, before which ALL may stand.
+const TAKE_ALL: &[&str] = &[
+    "avg",
+    "bit_and",
+    "bit_or",
+    "bit_xor",
+    "count",
+    "json_arrayagg",
+    "max",
+    "min",
+    "std",
+    "stddev",
+    "stddev_pop",
+    "stddev_samp",
+    "sum",
+    "var_pop",
+    "var_samp",
+    "variance",
+];
+
+/// How many arguments the grammar allows. For these functions a wrong number is a syntax error;
+/// for all others it is found when the name is looked up.
+fn arity(name: &str, distinct: bool) -> RangeInclusive<usize> {
+    match name {
+        "count" if distinct => 1..=usize::MAX,
+        _ if TAKE_ALL.contains(&name) => 1..=1,
+        "curdate" | "current_user" | "database" | "row_count" | "schema" | "user" | "utc_date" => {
+            0..=0
+        }
+        "curtime" | "now" | "sysdate" | "utc_time" | "utc_timestamp" => 0..=1,
+        "ascii" | "charset" | "collation" | "date" | "day" | "hour" | "microsecond" | "minute"
+        | "month" | "quarter" | "reverse" | "second" | "time" | "year" => 1..=1,
+        "timestamp" | "week" => 1..=2,
+        "coalesce" | "group_concat" | "grouping" => 1..=usize::MAX,
+        "json_objectagg" | "left" | "repeat" | "right" | "truncate" => 2..=2,
+        "format" => 2..=3,
+        "if" | "replace" => 3..=3,
+        "insert" => 4..=4,
+        _ => 0..=usize::MAX,
+    }
+}
+
+impl Parser<'_> {
+    /// An expression that begins with a reserved word and is no other construct.
+    pub(super) fn reserved_call(&mut self) -> Result<ExprKind> {
+        if self.at_any(WINDOW_FUNCTIONS) {
+            return Err(self.unsupported("window functions"));
+        }
+        self.refuse_features(&[
+            ("MATCH", "MATCH ... AGAINST"),
+            ("DEFAULT (", "DEFAULT(column)"),
+            ("VALUES (", "VALUES(column)"),
+        ])?;
+        if self.at_any(RESERVED_FUNCTIONS) {
+            return self.call();
+        }
+        let start = self.offset();
+        let name = self.choose(NILADIC_FUNCTIONS);
+        let name = name.ok_or_else(|| self.expected("an expression"))?;
+        let args = self.if_parenthesized(|parser| parser.arguments(arity(name, false)))?;
+        Ok(self.implied_call(name, args.unwrap_or_default(), start))
+    }
+
+    /// `name(...)`
+    pub(super) fn call(&mut self) -> Result<ExprKind> {
+        let quoted = self.peek().kind == TokenKind::Name;
+        let name = lowercase(self.take_ident()?);
+        let detached = quoted || name.span.end != self.offset();
+        if (detached && SPACE_SENSITIVE.contains(&name.name.as_str()))
+            || (quoted && is_reserved(name.name.as_bytes()))
+        {
+            self.tuple_or_empty(Self::expr)?;
+            return Err(detached_name(&name));
+        }
+        let call = self.parenthesized(|parser| match parser.special_call(&name)? {
+            Some(call) => Ok(call),
+            None => parser.plain_call(name),
+        })?;
+        self.refuse_features(&[("OVER", "window functions")])?;
+        Ok(call)
+    }
+
+    fn plain_call(&mut self, name: Ident) -> Result<ExprKind> {
+        let function = name.name.as_str();
+        let distinct =
+            TAKE_DISTINCT.contains(&function) && self.eat_any(&["DISTINCT", "DISTINCTROW"]);
+        if TAKE_ALL.contains(&function) {
+            self.eat("ALL");
+        }
+        let args = if function == "count" && !distinct && self.eat("*") {
+            Vec::new()
+        } else {
+            self.arguments(arity(function, distinct))?
+        };
+        match function {
+            "group_concat" => self.refuse("GROUP_CONCAT with", &["ORDER BY", "SEPARATOR"])?,
+            "json_value" => self.refuse(
+                "JSON_VALUE with",
+                &["RETURNING", "NULL", "ERROR", "DEFAULT"],
+            )?,
+            "weight_string" => self.refuse("WEIGHT_STRING with", &["AS"])?,
+            _ => {}
+        }
+        Ok(ExprKind::Call(Box::new(Call {
+            name,
+            args,
+            distinct,
+        })))
+    }
+
+    /// Reads no more than `arity` allows, so that the error points at the first one too many.
+    pub(super) fn arguments(&mut self, arity: RangeInclusive<usize>) -> Result<Vec<Expr>> {
+        let mut args = Vec::new();
+        while args.len() < *arity.end() {
+            let required = args.len() < *arity.start();
+            let more = if args.is_empty() {
+                !self.at(")")
+            } else {
+                self.eat(",")
+            };
+            if more {
+                args.push(self.expr()?);
+            } else if required {
+                return Err(self.expected("a further argument"));
+            } else {
+                break;
+            }
+        }
+        Ok(args)
+    }
+}
+
+fn detached_name(name: &Ident) -> Error {
+    let message = format!(
+        "FUNCTION {} does not exist. To call the built-in function, write its name without \
+         quotes and with no space before the parenthesis",
+        name.name
+    );
+    Error::new(Code::FUNCTION_NAME_COLLISION, message).at(name.span)
+}

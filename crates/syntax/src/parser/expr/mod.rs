@@ -1,0 +1,92 @@
+//! Expressions, by precedence climbing.
+
+mod call;
+mod infix;
+mod literal;
+mod primary;
+mod special_call;
+
+use porpoise_types::Result;
+
+use super::Parser;
+use super::name::implied;
+use crate::ast::{Call, CastType, Expr, ExprKind, UnaryOp};
+use crate::precedence::Precedence;
+
+const PREFIX_OPERATORS: &[(&str, UnaryOp)] = &[
+    ("-", UnaryOp::Negate),
+    ("~", UnaryOp::BitNot),
+    ("!", UnaryOp::Not),
+];
+
+impl Parser<'_> {
+    pub(super) fn expr(&mut self) -> Result<Expr> {
+        self.expr_at(Precedence::Or)
+    }
+
+    /// An expression with no operator looser than `floor` outside parentheses.
+    pub(super) fn expr_at(&mut self, floor: Precedence) -> Result<Expr> {
+        self.subtree(|parser| {
+            let (mut left, mut left_level) = parser.prefixed(floor)?;
+            while let Some(infix) = parser.peek_infix() {
+                let level = infix.precedence();
+                if level < floor || left_level < level.left_operand() {
+                    break;
+                }
+                left = parser.infix(left, infix)?;
+                left_level = level;
+            }
+            Ok(left)
+        })
+    }
+
+    fn operand(&mut self, floor: Precedence) -> Result<Box<Expr>> {
+        self.expr_at(floor).map(Box::new)
+    }
+
+    /// A primary expression or a prefix operator with its operand, and the level of the result.
+    fn prefixed(&mut self, floor: Precedence) -> Result<(Expr, Precedence)> {
+        let start = self.offset();
+        if floor <= Precedence::Not && self.eat("NOT") {
+            let operand = self.expr_at(Precedence::Not)?;
+            return Ok((self.node(not(operand), start)?, Precedence::Not));
+        }
+        let kind = if let Some(op) = self.choose(PREFIX_OPERATORS) {
+            let operand = self.operand(Precedence::Unary)?;
+            ExprKind::Unary { op, operand }
+        } else if self.eat("+") {
+            self.expr_at(Precedence::Unary)?.kind
+        } else if self.eat("BINARY") {
+            ExprKind::Cast {
+                operand: self.operand(Precedence::Unary)?,
+                to: Box::new(CastType::Binary(None)),
+            }
+        } else {
+            return Ok((self.primary()?, Precedence::Atom));
+        };
+        Ok((self.node(kind, start)?, Precedence::Unary))
+    }
+
+    /// Makes the node that reaches from `start` to the last token taken.
+    fn node(&mut self, kind: ExprKind, start: usize) -> Result<Expr> {
+        self.grow()?;
+        let span = self.span_from(start);
+        Ok(Expr { kind, span })
+    }
+
+    /// The call that the syntax from `start` on stands for.
+    fn implied_call(&self, name: &str, args: Vec<Expr>, start: usize) -> ExprKind {
+        ExprKind::Call(Box::new(Call {
+            name: implied(name, self.span_from(start)),
+            args,
+            distinct: false,
+        }))
+    }
+}
+
+fn not(operand: Expr) -> ExprKind {
+    ExprKind::Unary {
+        op: UnaryOp::Not,
+        operand: Box::new(operand),
+    }
+}

@@ -1,0 +1,117 @@
+//! One SELECT, up to HAVING.
+
+use porpoise_types::{Code, Error, Result};
+
+use super::item_name::trim_name;
+use crate::ast::{Ident, Select, SelectExpr, SelectItem, TableRef};
+use crate::lexer::TokenKind;
+use crate::parser::Parser;
+
+/// Options that change no row of the result.
+const IGNORED_OPTIONS: &[&str] = &[
+    "HIGH_PRIORITY",
+    "STRAIGHT_JOIN",
+    "SQL_SMALL_RESULT",
+    "SQL_BIG_RESULT",
+    "SQL_BUFFER_RESULT",
+    "SQL_NO_CACHE",
+    "SQL_CALC_FOUND_ROWS",
+];
+
+const MAX_ALIAS_BYTES: usize = 256;
+
+impl Parser<'_> {
+    /// What follows SELECT.
+    pub(super) fn select(&mut self) -> Result<Box<Select>> {
+        let mut select = Box::new(Select {
+            distinct: self.select_options()?,
+            items: self.select_items()?,
+            ..Select::default()
+        });
+        self.refuse("SELECT ...", &["INTO"])?;
+        if !self.eat("FROM DUAL") && self.eat("FROM") {
+            select.from = self.list(Self::table_ref)?;
+        }
+        select.filter = self.after("WHERE", Self::expr)?;
+        if self.eat("GROUP") {
+            self.expect("BY")?;
+            self.refuse_features(&[
+                ("ROLLUP (", "GROUP BY ROLLUP (...)"),
+                ("CUBE (", "GROUP BY CUBE (...)"),
+            ])?;
+            select.group_by = self.list(Self::expr)?;
+            select.rollup = self.eat("WITH ROLLUP");
+        }
+        select.having = self.after("HAVING", Self::expr)?;
+        self.refuse_features(&[("WINDOW", "window functions"), ("QUALIFY", "QUALIFY")])?;
+        Ok(select)
+    }
+
+    /// What follows TABLE.
+    pub(super) fn explicit_table(&mut self) -> Result<Box<Select>> {
+        let name = self.table_name()?;
+        Ok(Box::new(Select {
+            items: vec![SelectItem::Wildcard(None)],
+            from: vec![TableRef::Named { name, alias: None }],
+            ..Select::default()
+        }))
+    }
+
+    /// Returns whether DISTINCT is among them.
+    fn select_options(&mut self) -> Result<bool> {
+        let start = self.offset();
+        let (mut all, mut distinct) = (false, false);
+        loop {
+            if self.eat("ALL") {
+                all = true;
+            } else if self.eat_any(&["DISTINCT", "DISTINCTROW"]) {
+                distinct = true;
+            } else if !self.eat_any(IGNORED_OPTIONS) {
+                break;
+            }
+        }
+        if all && distinct {
+            let error = Error::new(Code::WRONG_USAGE, "Incorrect usage of ALL and DISTINCT");
+            return Err(error.at(self.span_from(start)));
+        }
+        Ok(distinct)
+    }
+
+    /// A bare `*` may only come first.
+    fn select_items(&mut self) -> Result<Vec<SelectItem>> {
+        let mut items = vec![if self.eat("*") {
+            SelectItem::Wildcard(None)
+        } else {
+            self.select_item()?
+        }];
+        while self.eat(",") {
+            items.push(self.select_item()?);
+        }
+        Ok(items)
+    }
+
+    fn select_item(&mut self) -> Result<SelectItem> {
+        let first = self.position;
+        let qualified = self.is_at(first + 1, ".");
+        if qualified && (self.is_at(first + 2, "*") || self.is_at(first + 3, ". *")) {
+            let table = self.table_name()?;
+            self.expect(". *")?;
+            return Ok(SelectItem::Wildcard(Some(table)));
+        }
+        let expr = self.expr()?;
+        Ok(SelectItem::Expr(SelectExpr {
+            text: self.item_name(&expr, first),
+            alias: self.column_alias()?,
+            expr,
+        }))
+    }
+
+    fn column_alias(&mut self) -> Result<Option<Ident>> {
+        if !(self.eat("AS") || self.at_ident() || self.peek().kind == TokenKind::String) {
+            return Ok(None);
+        }
+        let mut alias = self.ident_or_string()?;
+        alias.name = trim_name(&alias.name, MAX_ALIAS_BYTES);
+        Ok(Some(alias))
+    }
+}
