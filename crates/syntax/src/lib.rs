@@ -9,6 +9,7 @@ pub mod ast;
 mod lexer;
 mod parser;
 mod precedence;
+mod printer;
 mod script;
 
 pub use parser::MAX_DEPTH;

@@ -34,7 +34,11 @@ impl Parser<'_> {
                     break;
                 }
                 left = parser.infix(left, infix)?;
-                left_level = level;
+                left_level = match left.kind {
+                    // The unit closes `d + INTERVAL 1 DAY`, so any arithmetic may follow it.
+                    ExprKind::DateAdd { .. } => Precedence::BitXor,
+                    _ => level,
+                };
             }
             Ok(left)
         })

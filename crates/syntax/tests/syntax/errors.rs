@@ -1,0 +1,103 @@
+//! Mistakes, and valid SQL that is refused.
+
+use porpoise_syntax::parse;
+use porpoise_types::{Code, Span};
+
+use crate::error;
+
+#[test]
+fn a_syntax_error_says_where_and_what() {
+    let error = error("SELECT a,\n  FROM t;");
+    assert_eq!(
+        error.to_string(),
+        "ERROR 1064 (42000): You have an error in your SQL syntax; \
+         expected an expression near 'FROM t' at line 2"
+    );
+    assert_eq!(error.span(), Some(Span { start: 12, end: 16 }));
+}
+
+#[test]
+fn syntax_errors_point_where_mysql_does() {
+    for (sql, near) in [
+        ("select 1 is true = 1", "= 1"),
+        ("select 1 = not 1", "not 1"),
+        ("select 1 like 1+1", "+1"),
+        ("select 1 in (1) in (1)", "in (1)"),
+        ("select count (*) from t", "*) from t"),
+        ("select date(1,2)", ",2)"),
+        ("select if(1,2)", ")"),
+        ("select row(1)", ")"),
+        ("select x'1'", "x'1'"),
+        ("select 1 /* a", "/* a"),
+        ("select 1 /*! +1", ""),
+        ("select 1, * from t", "* from t"),
+        (
+            "select 1 limit 18446744073709551616",
+            "18446744073709551616",
+        ),
+        ("select 1 order by 1 union select 2", "union select 2"),
+        ("select 1 from a left join b join c on 1", ""),
+        ("select 1 from a natural join b on 1", "on 1"),
+        ("select 1; select 2", "select 2"),
+    ] {
+        let error = error(sql);
+        assert_eq!(error.code(), Code::PARSE, "{sql}");
+        assert!(
+            error
+                .message()
+                .ends_with(&format!("near '{near}' at line 1")),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn other_mistakes_have_their_own_numbers() {
+    for (sql, number) in [
+        (" ; ", 1065),
+        ("select all distinct 1", 1221),
+        ("select * from (select 1)", 1248),
+        ("select 1e400", 1367),
+        ("select sum (a) from t", 1630),
+        ("create table t (y year(2))", 1818),
+        ("values row()", 3942),
+    ] {
+        assert_eq!(error(sql).code().number, number, "{sql}");
+    }
+    let error = parse(b"select `\xff`").unwrap_err();
+    assert_eq!(error.code(), Code::INVALID_CHARACTER_STRING);
+}
+
+#[test]
+fn unsupported_features_are_named() {
+    for (sql, feature) in [
+        ("select sum(a) over () from t", "window functions"),
+        ("select rank() over w from t", "window functions"),
+        ("select @a := 1", ":="),
+        (
+            "select group_concat(a order by b) from t",
+            "GROUP_CONCAT with ORDER BY",
+        ),
+        ("select 1 into @a", "SELECT ... INTO"),
+        ("select a from t for update", "FOR UPDATE"),
+        ("with c as (select 1) delete from t", "DELETE"),
+        ("update t set a = 1", "UPDATE"),
+        ("alter table t add b int", "ALTER TABLE"),
+        (
+            "create table t (a int, foreign key (a) references u (a))",
+            "foreign keys",
+        ),
+        ("create table t (a int check (a > 0))", "CHECK"),
+        ("create table t (a int as (1))", "generated columns"),
+        (
+            "insert t select * from a join b on duplicate key update c = 1",
+            "ON DUPLICATE",
+        ),
+        ("show create table t", "SHOW CREATE TABLE"),
+        ("explain format=json select 1", "FORMAT=JSON"),
+    ] {
+        let error = error(sql);
+        assert_eq!(error.code(), Code::NOT_SUPPORTED, "{sql}");
+        assert!(error.message().contains(feature), "{error}");
+    }
+}
