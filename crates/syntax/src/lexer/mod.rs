@@ -80,6 +80,7 @@ impl<'a> Lexer<'a> {
             [byte, ..] if is_identifier_byte(*byte) => self.word(),
             [b'<', b'=', b'>', ..] | [b'-', b'>', b'>', ..] => self.take(3, TokenKind::Symbol),
             [b'<' | b'>' | b'!' | b':', b'=', ..]
+            | [b'<' | b'>' | b'!' | b'=', b'!', ..]
             | [b'<' | b'>' | b'-', b'>', ..]
             | [b'<', b'<', ..]
             | [b'&', b'&', ..]

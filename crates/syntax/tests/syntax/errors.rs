@@ -20,6 +20,7 @@ fn a_syntax_error_says_where_and_what() {
 fn syntax_errors_point_where_mysql_does() {
     for (sql, near) in [
         ("select 1 is true = 1", "= 1"),
+        ("select 1=!0", "=!0"),
         ("select 1 = not 1", "not 1"),
         ("select 1 like 1+1", "+1"),
         ("select 1 in (1) in (1)", "in (1)"),

@@ -39,6 +39,8 @@ fn operators_group_as_in_mysql() {
             "INTERVAL 1 DAY + d = e AND f",
             "((d = e) + INTERVAL 1 DAY) AND f",
         ),
+        ("!!2", "NOT 2"),
+        ("! !2", "NOT NOT 2"),
         ("1--1", "1 - (-1)"),
     ]);
     assert_ne!(expr("a - b - c"), expr("a - (b - c)"));

@@ -12,6 +12,7 @@ use crate::parser::name::lowercase;
 /// Reserved words that are also functions.
 const RESERVED_FUNCTIONS: &[&str] = &[
     "CHAR (",
+    "CHARACTER (",
     "CONVERT (",
     "DATABASE (",
     "GROUPING (",

@@ -17,6 +17,8 @@ const PREFIX_OPERATORS: &[(&str, UnaryOp)] = &[
     ("-", UnaryOp::Negate),
     ("~", UnaryOp::BitNot),
     ("!", UnaryOp::Not),
+    // MySQL reads two adjacent marks as one: `!!2` is 0, while `! !2` is 1.
+    ("!!", UnaryOp::Not),
 ];
 
 impl Parser<'_> {

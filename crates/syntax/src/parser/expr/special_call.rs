@@ -28,7 +28,7 @@ impl Parser<'_> {
         let call = match name.name.as_str() {
             "cast" => self.cast(),
             "convert" => self.convert(),
-            "char" => self.char_call(start),
+            "char" | "character" => self.char_call(start),
             "date_add" => self.date_add(false, false),
             "date_sub" => self.date_add(true, false),
             "adddate" => self.date_add(false, true),
