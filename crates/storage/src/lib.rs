@@ -1,1 +1,3 @@
 //! Files and tables as sources, and result writers.
+pub mod parquet;
+pub mod output;

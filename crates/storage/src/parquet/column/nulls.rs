@@ -1,0 +1,104 @@
+//! Between rows and values: a page stores no value for a NULL.
+
+use arrow_buffer::BooleanBuffer;
+use porpoise_vector::{Flat, NullBuffer};
+
+use crate::parquet::encoding::Wanted;
+
+/// Which rows of a page have a value, and how far they have been counted.
+pub struct Validity {
+    valid: NullBuffer,
+    rows_passed: usize,
+    values_passed: usize,
+}
+
+/// The values that some rows have.
+pub struct Located {
+    range: std::ops::Range<usize>,
+    picks: Option<Vec<u32>>,
+    /// Which of the rows they belong to.
+    pub valid: NullBuffer,
+}
+
+impl Located {
+    pub fn values(&self) -> Wanted<'_> {
+        Wanted {
+            range: self.range.clone(),
+            picks: self.picks.as_deref(),
+        }
+    }
+}
+
+impl Validity {
+    pub fn new(valid: NullBuffer) -> Validity {
+        Validity {
+            valid,
+            rows_passed: 0,
+            values_passed: 0,
+        }
+    }
+
+    pub fn locate(&mut self, rows: &Wanted<'_>) -> Located {
+        let bits = self.valid.inner();
+        let skipped = bits.slice(self.rows_passed, rows.range.start - self.rows_passed);
+        let start = self.values_passed + skipped.count_set_bits();
+        let valid = self.valid.slice(rows.range.start, rows.range.len());
+        let range = start..start + valid.len() - valid.null_count();
+        (self.rows_passed, self.values_passed) = (rows.range.end, range.end);
+
+        let Some(picks) = rows.picks else {
+            return Located {
+                range,
+                picks: None,
+                valid,
+            };
+        };
+        let picked =
+            BooleanBuffer::collect_bool(picks.len(), |at| valid.is_valid(picks[at] as usize));
+        Located {
+            range,
+            picks: Some(ranks(valid.inner(), picks)),
+            valid: picked.into(),
+        }
+    }
+}
+
+/// For each pick whose bit is set, the number of set bits before it.
+fn ranks(bits: &BooleanBuffer, picks: &[u32]) -> Vec<u32> {
+    let mut total = 0;
+    let count = |word: u64| {
+        total += word.count_ones();
+        (word, total - word.count_ones())
+    };
+    let words: Vec<_> = bits.bit_chunks().iter_padded().map(count).collect();
+    let (mut ranks, mut found) = (vec![0; picks.len()], 0);
+    for &pick in picks {
+        let ((word, before), bit) = (words[pick as usize / 64], pick % 64);
+        ranks[found] = before + (word & ((1 << bit) - 1)).count_ones();
+        found += (word >> bit & 1) as usize;
+    }
+    ranks.truncate(found);
+    ranks
+}
+
+/// Moves the codes from `start` on to the valid rows, and gives the others the code `null`.
+pub fn spread_codes(codes: &mut Vec<u32>, start: usize, valid: &NullBuffer, null: u32) {
+    let dense = codes.split_off(start);
+    codes.resize(start + valid.len(), null);
+    let rows = &mut codes[start..];
+    for (row, code) in valid.valid_indices().zip(dense) {
+        rows[row] = code;
+    }
+}
+
+/// Moves values to the valid rows, and makes the others NULL.
+pub fn spread_values(values: &Flat, valid: &NullBuffer) -> Flat {
+    if values.is_empty() {
+        return Flat::all_null(values.values().lane(), valid.len());
+    }
+    let mut sources = vec![0; valid.len()];
+    for (row, source) in valid.valid_indices().zip(0..) {
+        sources[row] = source;
+    }
+    values.take(&sources).with_nulls(Some(valid))
+}

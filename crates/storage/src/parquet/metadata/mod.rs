@@ -1,0 +1,10 @@
+//! What a file says of itself: its footer, its columns and their statistics.
+
+mod cache;
+mod footer;
+mod schema;
+mod zones;
+
+pub use cache::FooterCache;
+pub use footer::Footer;
+pub use schema::Shape;
