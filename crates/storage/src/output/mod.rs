@@ -1,0 +1,120 @@
+//! Writers that turn a result into text or Arrow, a chunk at a time.
+//!
+//! [`Format::writer`] gives a [`ResultWriter`]. None of them holds more than a bounded part of
+//! the result. They make many small writes, so the destination should be buffered.
+
+mod arrow;
+mod delimited;
+mod json;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, Write};
+
+use porpoise_types::{Code, Collation, DataType, Error, Field, Settings};
+use porpoise_vector::Chunk;
+
+use arrow::ArrowWriter;
+use delimited::{DelimitedWriter, Dialect};
+use json::JsonWriter;
+use table::TableWriter;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// A grid, as the `mysql` client draws it on a terminal.
+    Table,
+    /// Tab-separated, as `mysql --batch` prints it.
+    Tsv,
+    /// RFC 4180. NULL is an empty field, and the empty string is `""`.
+    Csv,
+    /// One object on each line.
+    Json,
+    /// An Arrow IPC stream.
+    Arrow,
+}
+
+impl Format {
+    pub const ALL: [Format; 5] = [
+        Format::Table,
+        Format::Tsv,
+        Format::Csv,
+        Format::Json,
+        Format::Arrow,
+    ];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Format::Table => "table",
+            Format::Tsv => "tsv",
+            Format::Csv => "csv",
+            Format::Json => "json",
+            Format::Arrow => "arrow",
+        }
+    }
+
+    /// Starts one result on `out`.
+    pub fn writer<'a>(
+        self,
+        fields: &'a [Field],
+        settings: &'a Settings,
+        out: &'a mut dyn Write,
+    ) -> WriteResult<Box<dyn ResultWriter + 'a>> {
+        Ok(match self {
+            Format::Table => Box::new(TableWriter::new(fields, settings, out)),
+            Format::Tsv => Box::new(DelimitedWriter::new(Dialect::Tsv, fields, settings, out)),
+            Format::Csv => Box::new(DelimitedWriter::new(Dialect::Csv, fields, settings, out)),
+            Format::Json => Box::new(JsonWriter::new(fields, settings, out)),
+            Format::Arrow => Box::new(ArrowWriter::new(fields, settings, out)?),
+        })
+    }
+}
+
+/// Writes one result.
+pub trait ResultWriter {
+    fn write(&mut self, chunk: &Chunk) -> WriteResult;
+
+    /// Writes what is still held back, and whatever ends the result.
+    fn finish(self: Box<Self>) -> WriteResult;
+}
+
+pub type WriteResult<T = ()> = Result<T, WriteError>;
+
+/// Why a result was not written in full.
+#[derive(Debug)]
+pub enum WriteError {
+    /// The destination failed.
+    Io(io::Error),
+    /// The rows could not be computed, or the format cannot hold one of their values.
+    Sql(Error),
+}
+
+impl From<io::Error> for WriteError {
+    fn from(error: io::Error) -> WriteError {
+        WriteError::Io(error)
+    }
+}
+
+impl From<Error> for WriteError {
+    fn from(error: Error) -> WriteError {
+        WriteError::Sql(error)
+    }
+}
+
+/// Whether values are bytes that need not be text.
+fn is_binary(ty: &DataType) -> bool {
+    match ty {
+        DataType::Text(text) => text.collation == Collation::Binary,
+        DataType::Enum(members) | DataType::Set(members) => members.collation == Collation::Binary,
+        DataType::Geometry => true,
+        _ => false,
+    }
+}
+
+fn invalid_text(field: &Field) -> Error {
+    let message = format!(
+        "Column '{}' holds text that is not valid UTF-8; cast it to BINARY to write its bytes",
+        field.name
+    );
+    Error::new(Code::INVALID_CHARACTER_STRING, message)
+}
