@@ -1,0 +1,77 @@
+//! The prefix sort, for one block of rows on one thread.
+//!
+//! Keys are normalized into [`Field`]s. Each row becomes a 64-bit word: as much of its fields as
+//! fits, above its row number. The words are sorted as integers, and only rows that tie are given
+//! the next part of their fields and sorted again.
+
+mod field;
+mod radix;
+mod word;
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use porpoise_vector::{Chunk, selection};
+
+use super::SortColumn;
+use field::Field;
+use word::{Cursor, Packer};
+
+/// A tie of up to this many rows is settled by comparing fields.
+const SMALL_TIE: usize = 6;
+
+/// About what sorting takes, for keys whose columns take `key_bytes`.
+pub(super) fn scratch_bytes(keys: &[SortColumn], rows: usize, key_bytes: usize) -> usize {
+    let words = 2 + keys.len();
+    // The columns are joined, and text may be collated as well.
+    rows * (words * size_of::<u64>() + size_of::<u32>()) + 2 * key_bytes
+}
+
+/// The row numbers of `chunk` in stable order.
+pub(super) fn sort(keys: &[SortColumn], chunk: &Chunk) -> Vec<u32> {
+    let mut fields = Vec::new();
+    for key in keys {
+        field::normalize(key, &chunk.columns()[key.position], &mut fields);
+    }
+    sort_fields(&fields, chunk.rows())
+}
+
+fn sort_fields(fields: &[Field], rows: usize) -> Vec<u32> {
+    if fields.is_empty() || rows < 2 {
+        return selection::all(rows);
+    }
+    let packer = Packer::new(fields, rows);
+    let mut words: Vec<u64> = (0..rows as u64).collect();
+    let mut scratch = Vec::new();
+    let mut ties: Vec<(Range<usize>, Cursor)> = vec![(0..rows, Cursor::default())];
+    while let Some((range, cursor)) = ties.pop() {
+        let mut start = range.start;
+        let words = &mut words[range];
+        let loaded = packer.load(words, cursor);
+        radix::sort(words, packer.row_bits(), &mut scratch);
+        if packer.is_last(loaded) {
+            continue;
+        }
+        for tie in words.chunk_by_mut(|a, b| (a ^ b) >> packer.row_bits() == 0) {
+            let range = start..start + tie.len();
+            start = range.end;
+            if tie.len() == 1 {
+                continue;
+            }
+            match packer.after(loaded, tie[0]) {
+                Some(next) if tie.len() > SMALL_TIE => ties.push((range, next)),
+                Some(next) => {
+                    let rest = &fields[next.field..];
+                    tie.sort_by(|&a, &b| compare(rest, packer.row(a), packer.row(b)));
+                }
+                None => {}
+            }
+        }
+    }
+    words.iter().map(|&word| packer.row(word) as u32).collect()
+}
+
+fn compare(fields: &[Field], a: usize, b: usize) -> Ordering {
+    let mut orders = fields.iter().map(|field| field.compare(a, b));
+    orders.find(|o| o.is_ne()).unwrap_or(Ordering::Equal)
+}

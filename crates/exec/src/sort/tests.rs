@@ -1,0 +1,288 @@
+//! Every way of sorting, checked against the comparison sort on seeded random tables.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use porpoise_memory::Pool;
+use porpoise_types::{Code, Collation, DataType, Lane, Value, i256};
+use porpoise_vector::{Chunk, Column, Flat, NullBuffer, Strings};
+
+use super::key::comparison_sort;
+use super::*;
+use crate::pipeline::{self, ChunkStream, Feed};
+use crate::{Engine, EngineOptions, Sizes};
+
+const MEDIUM: Sizes = Sizes {
+    chunk_rows: 64,
+    morsel_rows: 400,
+};
+
+fn key(position: usize, ty: DataType, descending: bool) -> SortColumn {
+    SortColumn {
+        position,
+        ty,
+        descending,
+    }
+}
+
+fn random_type(rng: &mut Rng) -> DataType {
+    match rng.usize(..8) {
+        0..3 => DataType::decimal(65, 0),
+        3 => DataType::DOUBLE,
+        n => DataType::varchar(255, Collation::ALL[n - 4]),
+    }
+}
+
+fn random_exact(rng: &mut Rng, bits: u8) -> Value {
+    let value = i256::from_parts(rng.u128(..), rng.i128(..)) >> (255 - bits);
+    Value::Exact(match rng.usize(..20) {
+        0 => i256::MIN >> (255 - bits),
+        1 => i256::MAX >> (255 - bits),
+        2..8 => value >> bits.saturating_sub(4),
+        _ => value,
+    })
+}
+
+fn random_real(rng: &mut Rng) -> Value {
+    let special = [0.0, -0.0, f64::MAX, f64::MIN, 5e-324, -5e-324, 1.0];
+    let ordinary = (rng.f64() - 0.3) * 1e6;
+    Value::Real(*special.get(rng.usize(..14)).unwrap_or(&ordinary))
+}
+
+fn random_text(rng: &mut Rng, prefix: usize, pieces: usize) -> Value {
+    let alphabet = [
+        "a", "A", "\0", " ", "á", "b", "\t", "ß", "ss", "€", "aaaaaaa",
+    ];
+    let mut text = "p".repeat(if rng.usize(..50) == 0 { 0 } else { prefix });
+    for _ in 0..rng.usize(..=pieces) {
+        text += alphabet[rng.usize(..alphabet.len())];
+    }
+    Value::bytes(text)
+}
+
+/// A column of `lengths.len()` chunks, each in an encoding and width of its own.
+fn random_column(rng: &mut Rng, lane: Lane, lengths: &[usize]) -> Vec<Column> {
+    let bits = [0, 3, 7, 20, 46, 63, 64, 127, 255][rng.usize(..9)];
+    let (prefix, pieces) = ([0, 3, 64, 200][rng.usize(..4)], rng.usize(1..9));
+    let null_share = [0.0, 0.0, 0.1, 0.9][rng.usize(..4)];
+    let flat = |rng: &mut Rng, rows: usize| {
+        let value = |_| match lane {
+            Lane::Exact => random_exact(rng, bits),
+            Lane::Real => random_real(rng),
+            Lane::Bytes => random_text(rng, prefix, pieces),
+        };
+        let values: Vec<Value> = (0..rows).map(value).collect();
+        let valid: NullBuffer = (0..rows).map(|_| rng.f64() >= null_share).collect();
+        Flat::from_values(lane, values.iter().map(Value::as_ref)).with_nulls(Some(&valid))
+    };
+    let entry_count = rng.usize(1..300);
+    let entries = Arc::new(flat(rng, entry_count));
+    let encodings = [0..1, 0..1, 1..2, 0..3][rng.usize(..4)].clone();
+    let chunk = |&rows: &usize| match rng.usize(encodings.clone()) {
+        0 => flat(rng, rows).into(),
+        1 => {
+            let codes: Vec<u32> = (0..rows).map(|_| rng.u32(..entry_count as u32)).collect();
+            Column::dictionary(codes, entries.clone())
+        }
+        _ => Column::Constant {
+            value: Arc::new(flat(rng, 1)),
+            rows,
+        },
+    };
+    lengths.iter().map(chunk).collect()
+}
+
+/// Keys, and chunks that hold them followed by each row's number.
+fn random_table(rng: &mut Rng, chunks: usize, chunk_rows: usize) -> (Vec<SortColumn>, Vec<Chunk>) {
+    let lengths: Vec<usize> = (0..chunks).map(|_| rng.usize(1..=chunk_rows)).collect();
+    let keys = (0..rng.usize(1..5)).map(|at| key(at, random_type(rng), rng.bool()));
+    let mut keys: Vec<SortColumn> = keys.collect();
+    let columns = keys
+        .iter()
+        .map(|k| random_column(rng, k.ty.lane(), &lengths));
+    let columns: Vec<Vec<Column>> = columns.collect();
+    rng.shuffle(&mut keys);
+
+    let mut numbers = 0_i64..;
+    let chunks = lengths.iter().enumerate().map(|(index, &rows)| {
+        let numbers = Flat::from(numbers.by_ref().take(rows).collect::<Vec<_>>());
+        let columns = columns.iter().map(|column| column[index].clone());
+        Chunk::new(columns.chain([numbers.into()]).collect(), rows)
+    });
+    (keys, chunks.collect())
+}
+
+fn rows_of(chunk: &Chunk) -> Vec<Vec<Value>> {
+    let row = |row| {
+        let values = chunk.columns().iter().map(|c| c.get(row).to_value());
+        values.collect()
+    };
+    (0..chunk.rows()).map(row).collect()
+}
+
+fn read_all(sorted: &SortedRanges) -> Vec<Vec<Value>> {
+    let ranges = (0..sorted.ranges()).map(|range| sorted.read(range).unwrap());
+    ranges.flat_map(|range| rows_of(range.chunk())).collect()
+}
+
+fn engine() -> Engine {
+    let options = EngineOptions {
+        threads: 3,
+        memory_limit: 1 << 30,
+        stress: false,
+    };
+    Engine::new(options).unwrap()
+}
+
+/// Runs `morsels` through the sink and reads its feed, on the engine's threads.
+fn run(engine: &Engine, order_by: OrderBy, morsels: Vec<Chunk>, sizes: Sizes) -> Vec<Vec<Value>> {
+    let order_by = Arc::new(order_by);
+    let input = Feed::computed(morsels.len(), sizes.chunk_rows, move |morsel| {
+        Ok(morsels[morsel].clone())
+    });
+    let filling = pipeline::Run::start(engine, vec![input], order_by.clone());
+    filling.wait().unwrap();
+    let feed = engine.install(|| order_by.no_more_input()).unwrap();
+    let mut stream = ChunkStream::start(engine, vec![feed]);
+    let chunks = std::iter::from_fn(|| stream.next_chunk().unwrap());
+    chunks.flat_map(|chunk| rows_of(&chunk)).collect()
+}
+
+fn sorted_values(ty: DataType, descending: bool, flat: Flat) -> Vec<Value> {
+    let (keys, pool) = (vec![key(0, ty, descending)], Pool::root(1 << 20));
+    let buffer = SortBuffer::new(keys, vec![0], None, pool, Sizes::NORMAL);
+    let rows = flat.len();
+    let chunk = Chunk::new(vec![flat.into()], rows);
+    buffer.add_input(0, &chunk).unwrap();
+    read_all(&buffer.no_more_input().unwrap()).concat()
+}
+
+#[test]
+fn nulls_are_lowest_and_zeros_are_equal() {
+    let nulls = NullBuffer::from(vec![true, true, false, true, true]);
+    let flat = Flat::new(vec![0.0, 1.5, 9.0, -0.0, -2.0], Some(nulls));
+    let [zero, high, minus_zero, low] = [0.0, 1.5, -0.0, -2.0].map(Value::Real);
+    let mut expected = [Value::Null, low, zero, minus_zero, high];
+    assert_eq!(
+        sorted_values(DataType::DOUBLE, false, flat.clone()),
+        expected
+    );
+
+    expected.reverse();
+    expected.swap(1, 2);
+    assert_eq!(sorted_values(DataType::DOUBLE, true, flat), expected);
+}
+
+#[test]
+fn text_follows_its_collation() {
+    let cases = [
+        (Collation::Utf8mb4_0900AiCi, ["a", "á", "a\t", "a ", "B"]),
+        (Collation::Utf8mb4_0900Bin, ["B", "a", "a\t", "a ", "á"]),
+        (Collation::Utf8mb4Bin, ["B", "a\t", "a ", "a", "á"]),
+    ];
+    for (collation, expected) in cases {
+        let flat = Strings::from_iter(["B", "a ", "a", "á", "a\t"]).into();
+        let sorted = sorted_values(DataType::varchar(9, collation), false, flat);
+        assert_eq!(sorted, expected.map(Value::bytes), "{collation:?}");
+    }
+}
+
+#[test]
+fn prefix_sort_agrees_with_comparison_sort() {
+    for seed in 0..300 {
+        let mut rng = Rng::with_seed(seed);
+        let most_rows = if seed % 50 == 0 { 9000 } else { 400 };
+        let (keys, chunks) = random_table(&mut rng, 3, most_rows);
+        let table = Chunk::concat(&chunks);
+        let expected = comparison_sort(&keys, &table);
+        assert_eq!(prefix::sort(&keys, &table), expected, "seed {seed}");
+    }
+}
+
+#[test]
+fn order_by_agrees_with_comparison_sort() {
+    let engine = engine();
+    for seed in 0..300 {
+        let mut rng = Rng::with_seed(seed);
+        let sizes = [Sizes::STRESS, MEDIUM, MEDIUM, Sizes::NORMAL][rng.usize(..4)];
+        let (count, most_rows) = (rng.usize(1..12), sizes.morsel_rows.min(250) * 2);
+        let (keys, mut morsels) = random_table(&mut rng, count, most_rows);
+        let mut table = Chunk::concat(&morsels);
+        if rng.usize(..4) == 0 {
+            let mut order = comparison_sort(&keys, &table);
+            if rng.bool() {
+                order.reverse();
+            }
+            morsels = order.chunks(most_rows).map(|r| table.take(r)).collect();
+            table = table.take(&order);
+        }
+        let limits = [rng.usize(..9), rng.usize(..=table.rows()), usize::MAX];
+        let limit = limits.get(rng.usize(..6)).copied();
+        let output = vec![keys.len(), rng.usize(..=keys.len()), 0];
+
+        let mut order = comparison_sort(&keys, &table);
+        order.truncate(limit.unwrap_or(usize::MAX));
+        let expected = rows_of(&table.project(&output).take(&order));
+        let order_by = OrderBy::new(keys, output, limit, engine.memory().clone(), sizes);
+        let actual = run(&engine, order_by, morsels, sizes);
+        assert!(actual == expected, "seed {seed}");
+    }
+}
+
+#[test]
+fn no_rows_and_no_columns_are_fine() {
+    let engine = engine();
+    for (limit, rows, expected) in [
+        (None, 0, 0),
+        (Some(5), 0, 0),
+        (None, 9, 27),
+        (Some(5), 9, 5),
+    ] {
+        let pool = engine.memory().clone();
+        let order_by = OrderBy::new(vec![], vec![], limit, pool, Sizes::STRESS);
+        let morsels = vec![Chunk::new(vec![], rows); 3];
+        assert_eq!(
+            run(&engine, order_by, morsels, Sizes::STRESS).len(),
+            expected
+        );
+    }
+}
+
+fn integers(values: impl Iterator<Item = i64>) -> Chunk {
+    let flat = Flat::from(values.collect::<Vec<_>>());
+    let rows = flat.len();
+    Chunk::new(vec![flat.into()], rows)
+}
+
+#[test]
+fn one_repeated_key_is_spread_over_ranges() {
+    let (keys, pool) = (vec![key(0, DataType::BIGINT, false)], Pool::root(1 << 20));
+    let buffer = SortBuffer::new(keys, vec![0], None, pool, MEDIUM);
+    for morsel in 0..20 {
+        let chunk = integers(std::iter::repeat_n(7, MEDIUM.morsel_rows));
+        buffer.add_input(morsel, &chunk).unwrap();
+    }
+    let sorted = buffer.no_more_input().unwrap();
+    let sizes = (0..sorted.ranges()).map(|range| sorted.read(range).unwrap().chunk().rows());
+    assert!(sizes.max().unwrap() <= MEDIUM.morsel_rows);
+}
+
+#[test]
+fn top_n_fits_where_a_full_sort_is_refused() {
+    let (keys, pool) = (vec![key(0, DataType::BIGINT, true)], Pool::root(64 << 10));
+    // Every row beats all those before it.
+    let chunks = (0..1000).map(|chunk| integers(chunk * 64..(chunk + 1) * 64));
+
+    let top = TopN::new(keys.clone(), vec![0], 2, pool.clone(), MEDIUM);
+    chunks.clone().for_each(|c| top.add_input(0, &c).unwrap());
+    let best = read_all(&top.no_more_input().unwrap());
+    assert_eq!(best, [[Value::int(63_999)], [Value::int(63_998)]]);
+
+    let buffer = SortBuffer::new(keys, vec![0], None, pool.clone(), MEDIUM);
+    let refusal = chunks
+        .map(|c| buffer.add_input(0, &c))
+        .find_map(Result::err);
+    assert_eq!(refusal.unwrap().code(), Code::OUT_OF_MEMORY);
+    drop(buffer);
+    assert_eq!(pool.used(), 0);
+}

@@ -1,0 +1,92 @@
+//! Finding the rows of a chunk that sort before a given row.
+
+use std::cmp::{self, Ordering};
+
+use porpoise_types::ValueRef;
+use porpoise_vector::{Chunk, Column, Exact, Flat, Values, Width, selection, with_width};
+
+use super::key::{SortColumn, real_rank};
+
+/// The rows of `chunk` that come before the only row of `threshold`. Each key is looked at only
+/// for the rows that tie on those before it.
+pub(super) fn rows_before(keys: &[SortColumn], chunk: &Chunk, threshold: &Chunk) -> Vec<u32> {
+    let mut before = Vec::new();
+    // `None` stands for every row.
+    let mut tied: Option<Vec<u32>> = None;
+    for key in keys {
+        let column = &chunk.columns()[key.position];
+        let bound = threshold.columns()[key.position].get(0);
+        let orders = match &tied {
+            Some(rows) => compare_column(key, &column.take(rows), bound),
+            None => compare_column(key, column, bound),
+        };
+        if orders.iter().fold(true, |all, order| all & order.is_gt()) {
+            break;
+        }
+        let rows_that = |wanted| {
+            let rows = selection::matching(orders.iter().map(|&order| order == wanted));
+            match &tied {
+                Some(outer) => selection::compose(outer, rows),
+                None => rows,
+            }
+        };
+        before.extend(rows_that(Ordering::Less));
+        tied = Some(rows_that(Ordering::Equal));
+    }
+    before.sort();
+    before
+}
+
+fn compare_column(key: &SortColumn, column: &Column, bound: ValueRef<'_>) -> Vec<Ordering> {
+    match column {
+        Column::Constant { value, rows } => vec![key.compare(value.get(0), bound); *rows],
+        Column::Dictionary(dictionary) if dictionary.entries.len() < column.len() => {
+            let orders = compare_flat(key, &dictionary.entries, bound);
+            let codes = dictionary.codes.iter();
+            codes.map(|&code| orders[code as usize]).collect()
+        }
+        _ => compare_flat(key, &column.to_flat(), bound),
+    }
+}
+
+fn compare_flat(key: &SortColumn, flat: &Flat, bound: ValueRef<'_>) -> Vec<Ordering> {
+    let mut orders = compare_values(key, flat.values(), &bound);
+    if key.descending {
+        orders.iter_mut().for_each(|order| *order = order.reverse());
+    }
+    if let Some(nulls) = flat.nulls() {
+        let null_order = key.compare(ValueRef::Null, bound);
+        for row in (!nulls.inner()).set_indices() {
+            orders[row] = null_order;
+        }
+    }
+    orders
+}
+
+/// How each value compares with `bound` in ascending order.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn compare_values(key: &SortColumn, values: &Values, bound: &ValueRef) -> Vec<cmp::Ordering> {
+    let mut orders = vec![Ordering::Greater; values.len()];
+    match *bound {
+        ValueRef::Null => {}
+        ValueRef::Exact(bound) => with_width!(values.width().max(Width::of(bound)), T => {
+            let bound = T::from_i256(bound);
+            for (order, value) in orders.iter_mut().zip(values.exact::<T>().iter()) {
+                *order = value.cmp(&bound);
+            }
+        }),
+        ValueRef::Real(bound) => {
+            let bound = real_rank(bound);
+            for (order, &value) in orders.iter_mut().zip(values.reals()) {
+                *order = real_rank(value).cmp(&bound);
+            }
+        }
+        ValueRef::Bytes(bound) => {
+            let collation = key.ty.collation();
+            for (order, text) in orders.iter_mut().zip(values.strings().iter()) {
+                *order = collation.compare(text, bound);
+            }
+        }
+    }
+    orders
+}
