@@ -12,6 +12,7 @@ mod eval;
 mod expr;
 pub mod registry;
 mod scalar;
+pub mod unify;
 
 pub use context::Context;
 pub use declare::Function;

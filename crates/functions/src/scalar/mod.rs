@@ -1,6 +1,12 @@
 //! The scalar functions, a module for each family.
 
+pub mod arithmetic;
 mod cast;
+mod comparison;
+mod constant;
+mod control;
+mod logic;
+mod operands;
 mod string;
 mod temporal;
 
@@ -8,7 +14,11 @@ use crate::Function;
 
 pub const FAMILIES: &[&[Function]] = &[
     // One table for each family.
+    arithmetic::FUNCTIONS,
     cast::FUNCTIONS,
+    comparison::FUNCTIONS,
+    control::FUNCTIONS,
+    logic::FUNCTIONS,
     string::FUNCTIONS,
     temporal::FUNCTIONS,
 ];

@@ -1,10 +1,12 @@
 //! Exact decimal numbers, held as integers scaled by a power of ten.
 
 mod text;
+mod wide;
 
 use arrow_buffer::i256;
 
 pub use text::{NumberText, parse_literal, write};
+pub use wide::Wide;
 
 /// The most digits that always fit in 256 bits.
 pub const MAX_DIGITS: u8 = 76;

@@ -8,7 +8,7 @@ mod like;
 mod substring;
 #[cfg(test)]
 mod tests;
-mod typing;
+pub mod typing;
 
 use porpoise_types::{Code, Error, Result};
 use porpoise_vector::StringsBuilder;

@@ -1,0 +1,156 @@
+//! The arithmetic operators, ABS and ROUND.
+//!
+//! `typing` gives result types and `binary` makes kernels. Exact results come from `exact`, which
+//! lines up the decimal points and leaves the loops to `integers` and `divisor`.
+
+mod binary;
+mod divisor;
+mod exact;
+mod integers;
+mod round;
+mod sign;
+mod typing;
+
+pub use exact::ExactOperator;
+pub use integers::magnitude_bits;
+use porpoise_types::{Code, DataType, Error};
+use sign::Change;
+pub use typing::{Digits, real_type};
+
+use crate::declare::{Function, Nulls, Param};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    IntDivide,
+    Remainder,
+}
+
+impl Operator {
+    const fn symbol(self) -> &'static str {
+        match self {
+            Operator::Add => "+",
+            Operator::Subtract => "-",
+            Operator::Multiply => "*",
+            Operator::Divide => "/",
+            Operator::IntDivide => "DIV",
+            Operator::Remainder => "%",
+        }
+    }
+
+    fn divides(self) -> bool {
+        matches!(
+            self,
+            Operator::Divide | Operator::IntDivide | Operator::Remainder
+        )
+    }
+}
+
+macro_rules! operator {
+    ($operator:expr) => {
+        Function::new(
+            $operator.symbol(),
+            &[Param::Number, Param::Number],
+            |call| typing::result_type($operator, call),
+            |call| binary::kernel($operator, call),
+        )
+    };
+}
+
+pub const FUNCTIONS: &[Function] = &[
+    operator!(Operator::Add).doc(
+        "The sum, which is exact unless an operand is a double or text.",
+        &[
+            ("1 + 2", "3"),
+            ("0.1 + 0.25", "0.35"),
+            ("0.1e0 + 0.2", "0.30000000000000004"),
+        ],
+    ),
+    operator!(Operator::Subtract).doc(
+        "The difference. If either integer is unsigned, a negative result is an error.",
+        &[("1 - 2", "-1"), ("1 - 0.05", "0.95")],
+    ),
+    operator!(Operator::Multiply).doc(
+        "The product, which shows as many digits after the point as its operands together.",
+        &[("6 * 7", "42"), ("1.50 * 0.2", "0.300")],
+    ),
+    operator!(Operator::Divide).nulls(Nulls::Added).doc(
+        "The quotient, or NULL for a zero divisor. An exact one shows `div_precision_increment` \
+         more digits than the dividend, and keeps further digits inside an expression.",
+        &[
+            ("2 / 3", "0.6667"),
+            ("1 / 3 * 3", "1.0000"),
+            ("2 / 3 + 0e0", "0.666666666"),
+            ("1 / 0", "NULL"),
+        ],
+    ),
+    Function::new(
+        "div",
+        &[Param::Any, Param::Any],
+        typing::int_quotient_type,
+        |call| binary::kernel(Operator::IntDivide, call),
+    )
+    .nulls(Nulls::Added)
+    .doc(
+        "The quotient without its fraction, or NULL for a zero divisor.",
+        &[("-7 div 2", "-3"), ("0.3e0 div 0.1e0", "3")],
+    ),
+    operator!(Operator::Remainder)
+        .aliases(&["mod"])
+        .nulls(Nulls::Added)
+        .doc(
+            "The remainder, with the sign of the dividend, or NULL for a zero divisor.",
+            &[
+                ("-7 % 2", "-1"),
+                ("mod(5.25, 2)", "1.25"),
+                ("5 % 0", "NULL"),
+            ],
+        ),
+    Function::new("negate", &[Param::Any], sign::negate_type, |call| {
+        sign::kernel(Change::Negate, call)
+    })
+    .doc(
+        "Unary minus.",
+        &[
+            ("-(1 + 2)", "-3"),
+            ("-(18446744073709551615)", "-18446744073709551615"),
+        ],
+    ),
+    Function::new("abs", &[Param::Any], sign::abs_type, |call| {
+        sign::kernel(Change::Abs, call)
+    })
+    .doc("The absolute value.", &[("abs(-1.50)", "1.50")]),
+    Function::new(
+        "round",
+        &[Param::Any, Param::Int],
+        round::result_type,
+        round::kernel,
+    )
+    .optional(1)
+    .doc(
+        "Rounds to a number of places, which is zero if left out and may be negative. Halves \
+             of exact numbers go away from zero, and those of doubles to the even neighbour.",
+        &[
+            ("round(2.5)", "3"),
+            ("round(2.5e0)", "2"),
+            ("round(1.255, 2)", "1.26"),
+            ("round(1250, -2)", "1300"),
+        ],
+    ),
+];
+
+/// The error that the result of `expression` does not fit its type.
+pub fn out_of_range(ty: &DataType, expression: &str) -> Error {
+    let name = match ty {
+        DataType::Int(int) if int.unsigned => "BIGINT UNSIGNED",
+        DataType::Int(_) => "BIGINT",
+        DataType::Decimal(ty) if ty.unsigned => "DECIMAL UNSIGNED",
+        DataType::Decimal(_) => "DECIMAL",
+        _ => "DOUBLE",
+    };
+    let message = format!("{name} value is out of range in '{expression}'");
+    Error::new(Code::OUT_OF_RANGE, message)
+}

@@ -1,0 +1,227 @@
+//! MySQL's choice of the type in which values are compared.
+
+use porpoise_types::temporal::{DateTime, MAX_FRACTION_DIGITS};
+use porpoise_types::text::common_collation;
+use porpoise_types::{
+    Code, DataType, DecimalType, Error, Lane, Result, Settings, TextKind, TextType, Value, decimal,
+};
+
+use super::adapt::adapt;
+use crate::Expr;
+use crate::declare::{Binding, Param};
+use crate::scalar::arithmetic::{Digits, real_type};
+use crate::scalar::constant::quiet_value;
+use crate::scalar::string::typing::{convert_args, derivation};
+
+pub const MOMENT: DataType = DataType::DateTime(MAX_FRACTION_DIGITS);
+
+/// What the first operand is compared with the others for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Equality,
+    Order,
+    /// BETWEEN.
+    Range,
+    /// IN.
+    Membership,
+}
+
+/// The types that compare with each other without becoming something else.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    Exact,
+    Real,
+    Text,
+    Date,
+    Time,
+}
+
+impl Family {
+    /// `None` for the type of NULL, which goes with any.
+    pub fn of(ty: &DataType) -> Option<Family> {
+        use DataType::*;
+        Some(match ty {
+            Null => return None,
+            Int(_) | Decimal(_) | Bit(_) | Year => Family::Exact,
+            Float(_) | Double(_) => Family::Real,
+            Date | DateTime(_) | Timestamp(_) => Family::Date,
+            Time(_) => Family::Time,
+            Text(_) | Enum(_) | Set(_) | Json | Geometry => Family::Text,
+        })
+    }
+}
+
+/// Gives all the arguments one lane, held scale, collation and temporal encoding.
+pub fn align(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
+    if call.args.iter().any(|arg| arg.ty == DataType::Json) {
+        return Err(Error::unsupported("comparison of JSON values"));
+    }
+    let adapted = adapt(call, purpose);
+    let has = |family| {
+        call.args
+            .iter()
+            .any(|arg| Family::of(&arg.ty) == Some(family))
+    };
+    let has_number = has(Family::Exact) || has(Family::Real);
+    let is_by_member = adapted
+        && call
+            .args
+            .iter()
+            .all(|arg| matches!(arg.ty, DataType::Enum(_)));
+    if has_number && (has(Family::Real) || has(Family::Text)) {
+        as_reals(call, purpose)?;
+    } else if has_number {
+        as_exact(call)?;
+    } else if has(Family::Date) {
+        as_moments(call, purpose)?;
+    } else if has(Family::Text) && !is_by_member {
+        as_text(call)?;
+    }
+    type_nulls(call);
+    Ok(())
+}
+
+fn convert_each(
+    call: &mut Binding<'_>,
+    convert: impl Fn(Expr, &Settings) -> Result<Expr>,
+) -> Result<()> {
+    let args = std::mem::take(&mut call.args).into_iter();
+    let converted = args.map(|arg| match arg.ty {
+        DataType::Null => Ok(arg),
+        _ => convert(arg, call.settings),
+    });
+    call.args = converted.collect::<Result<_>>()?;
+    Ok(())
+}
+
+fn type_nulls(call: &mut Binding<'_>) {
+    let mut types = call.args.iter().map(|arg| &arg.ty);
+    if let Some(ty) = types.find(|ty| **ty != DataType::Null).cloned() {
+        let nulls = call.args.iter_mut().filter(|arg| arg.ty == DataType::Null);
+        nulls.for_each(|arg| *arg = Expr::null(ty.clone()));
+    }
+}
+
+fn as_reals(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
+    // Numbers that all have a fixed scale, such as FLOAT(7, 3), are told apart only that finely.
+    let is_fixed =
+        purpose != Purpose::Membership && call.args.iter().all(|arg| arg.ty.is_numeric());
+    let digits = real_type(call.args.iter().map(|arg| &arg.ty), 0).digits;
+    convert_each(call, |arg, settings| {
+        let arg = match arg.ty.lane() {
+            Lane::Real => arg,
+            _ => arg.cast(&DataType::DOUBLE)?,
+        };
+        let Some((_, scale)) = digits.filter(|_| is_fixed) else {
+            return Ok(arg);
+        };
+        let places = Expr::literal(Value::int(scale), DataType::BIGINT);
+        Expr::call("round", vec![arg, places], settings)
+    })
+}
+
+fn as_exact(call: &mut Binding<'_>) -> Result<()> {
+    convert_each(call, |arg, settings| match arg.ty.is_temporal() {
+        true => Param::Number.convert(arg, settings),
+        false => Ok(arg),
+    })?;
+    let Digits { scale, held, .. } = Digits::covering(call.args.iter().map(|arg| &arg.ty));
+    convert_each(call, |arg, _| {
+        let own = Digits::of(&arg.ty);
+        if own.held == held {
+            return Ok(arg);
+        }
+        // The extra digit is for a value that rounding or its hidden digits have made longer.
+        let precision = (own.whole + 1 + scale).min(decimal::MAX_DIGITS);
+        arg.cast(&DataType::Decimal(DecimalType {
+            held,
+            ..DecimalType::new(precision, scale)
+        }))
+    })
+}
+
+fn as_moments(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
+    let types = call.args.iter().map(|arg| &arg.ty);
+    let mut encodings = types
+        .filter(|ty| **ty != DataType::Null)
+        .map(std::mem::discriminant);
+    let first = encodings.next();
+    if encodings.all(|encoding| Some(encoding) == first) {
+        return Ok(());
+    }
+    let has_date = call.args.iter().any(|arg| arg.ty == DataType::Date);
+    let has_timestamp = call
+        .args
+        .iter()
+        .any(|arg| matches!(arg.ty, DataType::Timestamp(_)));
+    let name = match (has_date, has_timestamp) {
+        (true, _) => "DATE",
+        (_, true) => "TIMESTAMP",
+        _ => "DATETIME",
+    };
+    convert_each(call, |arg, settings| match arg.ty {
+        DataType::DateTime(_) => Ok(arg),
+        _ if arg.ty.is_temporal() => {
+            let nullable = arg.nullable;
+            Ok(Expr {
+                nullable,
+                ..arg.cast(&MOMENT)?
+            })
+        }
+        _ => {
+            if matches!(purpose, Purpose::Equality | Purpose::Order) {
+                check_constant_moment(&arg, name, settings)?;
+            }
+            text_as_moment(arg, settings)
+        }
+    })
+}
+
+/// The operators refuse a constant that is no date, where IN and BETWEEN only warn.
+fn check_constant_moment(text: &Expr, type_name: &str, settings: &Settings) -> Result<()> {
+    let Some(Value::Bytes(text)) = quiet_value(text, settings) else {
+        return Ok(());
+    };
+    let parsed = DateTime::parse(&text, &settings.time_zone);
+    if parsed.is_some_and(|parsed| parsed.value.date().is_allowed(settings.sql_mode)) {
+        return Ok(());
+    }
+    let message = format!(
+        "Incorrect {type_name} value: '{:.128}'",
+        String::from_utf8_lossy(&text)
+    );
+    Err(Error::new(Code::WRONG_VALUE, message))
+}
+
+/// Text that is no date compares as the zero date, where a cast would make it NULL.
+fn text_as_moment(text: Expr, settings: &Settings) -> Result<Expr> {
+    let zero = Expr::literal(Value::int(DateTime::ZERO.0), MOMENT);
+    let is_null = Expr::call("isnull", vec![text.clone()], settings)?;
+    let nullable = text.nullable;
+    let moment = Expr::coalesce(vec![text.cast(&MOMENT)?, zero], MOMENT);
+    Ok(Expr {
+        nullable,
+        ..Expr::case(vec![(is_null, Expr::null(MOMENT))], moment)
+    })
+}
+
+fn as_text(call: &mut Binding<'_>) -> Result<()> {
+    convert_each(call, |arg, settings| Param::Text.convert(arg, settings))?;
+    let derivations: Vec<_> = call.args.iter().map(|arg| derivation(&arg.ty)).collect();
+    let (collation, _) = common_collation(&derivations, call.name)?;
+    convert_args(call, call.args.len(), collation)?;
+    convert_each(call, |arg, _| match arg.ty {
+        DataType::Text(text) if text.collation != collation => {
+            let length = text
+                .length
+                .saturating_mul(text.collation.charset().max_char_len());
+            arg.cast(&DataType::Text(TextType {
+                kind: TextKind::Varying,
+                length,
+                collation,
+                ..text
+            }))
+        }
+        _ => Ok(arg),
+    })
+}

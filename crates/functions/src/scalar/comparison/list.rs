@@ -1,0 +1,81 @@
+//! Binding IN: a lookup among the constants of each family, and `=` for the other items.
+
+use porpoise_types::{Code, DataType, Error, Result, Settings};
+
+use super::align::{Family, Purpose, align};
+use super::set;
+use crate::Expr;
+use crate::declare::{Binding, Function, Param};
+use crate::scalar::constant::quiet_value;
+
+/// The most nodes that copies of the subject may add up to.
+const MAX_COPIED_NODES: usize = 1_000_000;
+
+/// What IN becomes: a subject and literals of its encoding, none of them NULL.
+static LOOKUP: Function = Function::new(
+    "in",
+    &[Param::Any, Param::Any],
+    |_| Ok(DataType::BOOL),
+    set::kernel,
+)
+.variadic();
+
+pub fn rewrite(mut args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
+    if args.len() == 2 {
+        return Expr::call("=", args, settings);
+    }
+    let subject = args.remove(0);
+    let mut tests = Vec::new();
+    for items in by_family(args) {
+        let mut call = Binding {
+            name: " IN ",
+            args: [subject.clone()].into_iter().chain(items).collect(),
+            settings,
+        };
+        align(&mut call, Purpose::Membership)?;
+        let items = call.args.split_off(1);
+        add_tests(&mut tests, call.args.remove(0), items, settings)?;
+    }
+    Ok(Expr::or(tests))
+}
+
+/// MySQL compares each item in the type that it and the subject call for.
+fn by_family(items: Vec<Expr>) -> Vec<Vec<Expr>> {
+    let mut groups: Vec<Vec<Expr>> = Vec::new();
+    for item in items {
+        let is_kin = |group: &&mut Vec<Expr>| Family::of(&group[0].ty) == Family::of(&item.ty);
+        match groups.iter_mut().find(is_kin) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    groups
+}
+
+fn add_tests(
+    tests: &mut Vec<Expr>,
+    subject: Expr,
+    items: Vec<Expr>,
+    settings: &Settings,
+) -> Result<()> {
+    let (mut lookup, mut others, mut has_null) = (vec![subject.clone()], Vec::new(), false);
+    for item in items {
+        match quiet_value(&item, settings) {
+            Some(value) if value.is_null() => has_null = true,
+            Some(value) => lookup.push(Expr::literal(value, item.ty)),
+            None => others.push(item),
+        }
+    }
+    if others.len().saturating_mul(subject.size()) > MAX_COPIED_NODES {
+        let message = format!("An IN list expands to over {MAX_COPIED_NODES} terms");
+        return Err(Error::new(Code::CAPACITY_EXCEEDED, message));
+    }
+    if lookup.len() > 1 {
+        tests.push(LOOKUP.bind(lookup, settings)?);
+    }
+    for item in others {
+        tests.push(Expr::call("=", vec![subject.clone(), item], settings)?);
+    }
+    tests.extend(has_null.then(|| Expr::null(DataType::BOOL)));
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! Functions that choose among their arguments, and evaluate only the ones they need.
+
+use porpoise_types::{Code, DataType, Error, Result, Settings, i256};
+use porpoise_vector::Flat;
+
+use crate::Expr;
+use crate::declare::{Batch, Function, Kernel, Nulls, Param};
+use crate::unify::to_common_type;
+
+pub const FUNCTIONS: &[Function] = &[
+    Function::rewrite("if", &[Param::Condition, Param::Any, Param::Any], choose).doc(
+        "The second argument if the first is true, and otherwise the third.",
+        &[("if(1 > 2, 'yes', 'no')", "no"), ("if(null, 1, 2)", "2")],
+    ),
+    Function::rewrite("ifnull", &[Param::Any, Param::Any], |args, settings| {
+        first_value(args, "ifnull", settings)
+    })
+    .doc(
+        "The first argument, or the second if that is NULL.",
+        &[("ifnull(1 / 0, 2)", "2.0000")],
+    ),
+    Function::rewrite("coalesce", &[Param::Any], |args, settings| {
+        first_value(args, "coalesce", settings)
+    })
+    .variadic()
+    .doc(
+        "The first argument that is not NULL.",
+        &[("coalesce(null, 1, 0.50)", "1.00")],
+    ),
+    Function::rewrite("nullif", &[Param::Any, Param::Any], null_if).doc(
+        "NULL if the arguments are equal, and otherwise the first.",
+        &[("nullif('a', 'A')", "NULL"), ("nullif(1, 2)", "1")],
+    ),
+    Function::new(
+        "single_row",
+        &[Param::Int, Param::Any],
+        |call| Ok(call.arg_type(1).clone()),
+        |_| Kernel::fallible(single_row),
+    )
+    .nulls(Nulls::Handled)
+    .doc(
+        "For the planner: the value of a scalar subquery, given how many rows it had.",
+        &[("single_row(1, 'only')", "only")],
+    ),
+];
+
+fn choose(mut args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
+    let (mut results, _) = to_common_type(args.split_off(1), "if", settings)?;
+    let branch = (args.remove(0), results.remove(0));
+    Ok(Expr::case(vec![branch], results.remove(0)))
+}
+
+fn first_value(args: Vec<Expr>, name: &str, settings: &Settings) -> Result<Expr> {
+    let (args, ty) = to_common_type(args, name, settings)?;
+    Ok(Expr::coalesce(args, ty))
+}
+
+fn null_if(args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
+    // MySQL's NULLIF gives a string for anything but a number.
+    let value = match &args[0].ty {
+        ty if ty.is_temporal() || *ty == DataType::Year => Param::Text,
+        _ => Param::Any,
+    }
+    .convert(args[0].clone(), settings)?;
+    let equal = Expr::call("=", args, settings)?;
+    choose(vec![equal, Expr::null(DataType::Null), value], settings)
+}
+
+fn single_row(batch: &Batch<'_>) -> Result<Flat> {
+    let counts = &batch.args[0];
+    let may_repeat = counts
+        .values()
+        .bounds()
+        .is_some_and(|(_, most)| most > i256::ONE);
+    let repeats = |(row, &count): (usize, &i64)| count > 1 && !counts.is_null(row);
+    if may_repeat
+        && counts
+            .values()
+            .exact::<i64>()
+            .iter()
+            .enumerate()
+            .any(repeats)
+    {
+        return Err(Error::new(
+            Code::SUBQUERY_ROWS,
+            "Subquery returns more than 1 row",
+        ));
+    }
+    Ok(batch.args[1].clone())
+}
