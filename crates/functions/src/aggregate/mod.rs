@@ -1,12 +1,42 @@
 //! Aggregate functions.
+//!
+//! Each has a file with its declaration and its [`Accumulator`]. They share `totals`, the exact
+//! running sums behind COUNT, SUM and AVG, and `rows`, which deals with NULLs and empty groups.
 
+mod any_value;
+mod count;
 mod declare;
+mod extreme;
+mod rows;
+mod sum;
+mod totals;
 
 pub use declare::{Accumulator, AggregateCall, AggregateFunction};
+use porpoise_types::{Code, Error, Result};
 
-const FUNCTIONS: &[AggregateFunction] = &[];
+use crate::declare::Binding;
+
+const FUNCTIONS: &[AggregateFunction] = &[
+    any_value::ANY_VALUE,
+    count::COUNT,
+    extreme::MAX,
+    extreme::MIN,
+    sum::AVG,
+    sum::SUM,
+];
 
 /// The aggregate function with this lower-case name.
 pub fn find(name: &str) -> Option<&'static AggregateFunction> {
     FUNCTIONS.iter().find(|function| function.name == name)
+}
+
+fn expect_one_argument(call: &Binding<'_>) -> Result<()> {
+    if call.args.len() == 1 {
+        return Ok(());
+    }
+    let message = format!(
+        "Incorrect parameter count in the call to native function '{}'",
+        call.name
+    );
+    Err(Error::new(Code::WRONG_PARAMETER_COUNT, message))
 }
