@@ -35,6 +35,7 @@ impl Code {
     pub const WRONG_GROUP_FIELD: Code = Code::new(1056, "42000");
     pub const TOO_LONG_IDENT: Code = Code::new(1059, "42000");
     pub const DUP_FIELD_NAME: Code = Code::new(1060, "42S21");
+    pub const DUP_KEY_NAME: Code = Code::new(1061, "42000");
     pub const DUP_ENTRY: Code = Code::new(1062, "23000");
     pub const WRONG_FIELD_SPEC: Code = Code::new(1063, "42000");
     pub const PARSE: Code = Code::new(1064, "42000");
@@ -42,9 +43,13 @@ impl Code {
     pub const NON_UNIQUE_TABLE: Code = Code::new(1066, "42000");
     pub const INVALID_DEFAULT: Code = Code::new(1067, "42000");
     pub const MULTIPLE_PRIMARY_KEY: Code = Code::new(1068, "42000");
+    pub const TOO_MANY_KEYS: Code = Code::new(1069, "42000");
+    pub const TOO_MANY_KEY_PARTS: Code = Code::new(1070, "42000");
     pub const KEY_COLUMN_MISSING: Code = Code::new(1072, "42000");
     pub const TOO_BIG_FIELD_LENGTH: Code = Code::new(1074, "42000");
     pub const WRONG_AUTO_KEY: Code = Code::new(1075, "42000");
+    pub const CANT_CREATE_SOCKET: Code = Code::new(1081, "08S01");
+    pub const WRONG_SUB_KEY: Code = Code::new(1089, "HY000");
     pub const NO_TABLES_USED: Code = Code::new(1096, "HY000");
     pub const WRONG_DB_NAME: Code = Code::new(1102, "42000");
     pub const WRONG_TABLE_NAME: Code = Code::new(1103, "42000");
@@ -59,7 +64,10 @@ impl Code {
     pub const MIX_OF_GROUP_FUNC_AND_FIELDS: Code = Code::new(1140, "42000");
     pub const NO_SUCH_TABLE: Code = Code::new(1146, "42S02");
     pub const PACKET_TOO_LARGE: Code = Code::new(1153, "08S01");
+    pub const PACKETS_OUT_OF_ORDER: Code = Code::new(1156, "08S01");
     pub const WRONG_COLUMN_NAME: Code = Code::new(1166, "42000");
+    pub const BLOB_KEY_WITHOUT_LENGTH: Code = Code::new(1170, "42000");
+    pub const PRIMARY_CANT_HAVE_NULL: Code = Code::new(1171, "42000");
     pub const UNKNOWN_SYSTEM_VARIABLE: Code = Code::new(1193, "HY000");
     pub const WRONG_ARGUMENTS: Code = Code::new(1210, "HY000");
     pub const WRONG_USAGE: Code = Code::new(1221, "HY000");
@@ -73,6 +81,7 @@ impl Code {
     pub const ILLEGAL_REFERENCE: Code = Code::new(1247, "42S22");
     pub const DERIVED_MUST_HAVE_ALIAS: Code = Code::new(1248, "42000");
     pub const TABLE_NAME_NOT_ALLOWED: Code = Code::new(1250, "42000");
+    pub const UNSUPPORTED_AUTH_MODE: Code = Code::new(1251, "08004");
     pub const COLLATION_CHARSET_MISMATCH: Code = Code::new(1253, "42000");
     pub const OUT_OF_RANGE_FOR_COLUMN: Code = Code::new(1264, "22003");
     pub const DATA_TRUNCATED: Code = Code::new(1265, "01000");
@@ -80,6 +89,7 @@ impl Code {
     pub const MIX_OF_THREE_COLLATIONS: Code = Code::new(1270, "HY000");
     pub const MIX_OF_COLLATIONS: Code = Code::new(1271, "HY000");
     pub const UNKNOWN_COLLATION: Code = Code::new(1273, "HY000");
+    pub const WRONG_NAME_FOR_INDEX: Code = Code::new(1280, "42000");
     pub const OPTION_PREVENTS_STATEMENT: Code = Code::new(1290, "HY000");
     pub const DUPLICATED_VALUE_IN_TYPE: Code = Code::new(1291, "HY000");
     pub const TRUNCATED_WRONG_VALUE: Code = Code::new(1292, "22007");
@@ -89,12 +99,14 @@ impl Code {
     pub const NO_SUCH_FUNCTION: Code = Code::new(1305, "42000");
     pub const INTERRUPTED: Code = Code::new(1317, "70100");
     pub const WRONG_OBJECT: Code = Code::new(1347, "HY000");
+    pub const VIEW_SELECT_VARIABLE: Code = Code::new(1351, "HY000");
     pub const VIEW_WRONG_LIST: Code = Code::new(1353, "HY000");
     pub const VIEW_INVALID: Code = Code::new(1356, "HY000");
     pub const NO_DEFAULT_FOR_FIELD: Code = Code::new(1364, "HY000");
     pub const DIVISION_BY_ZERO: Code = Code::new(1365, "22012");
     pub const WRONG_VALUE_FOR_FIELD: Code = Code::new(1366, "HY000");
     pub const ILLEGAL_VALUE_FOR_TYPE: Code = Code::new(1367, "22007");
+    pub const KEY_PART_ZERO: Code = Code::new(1391, "HY000");
     pub const DATA_TOO_LONG: Code = Code::new(1406, "22001");
     pub const TOO_BIG_SCALE: Code = Code::new(1425, "42000");
     pub const TOO_BIG_PRECISION: Code = Code::new(1426, "42000");
@@ -115,9 +127,11 @@ impl Code {
     pub const INVALID_JSON_TEXT: Code = Code::new(3140, "22032");
     pub const INVALID_JSON_ARGUMENT: Code = Code::new(3141, "22032");
     pub const INVALID_JSON_CHARSET: Code = Code::new(3144, "22032");
+    pub const JSON_USED_AS_KEY: Code = Code::new(3152, "42000");
     pub const INVALID_JSON_FOR_CAST: Code = Code::new(3156, "22018");
     pub const JSON_TOO_DEEP: Code = Code::new(3157, "22032");
     pub const CAPACITY_EXCEEDED: Code = Code::new(3170, "HY000");
     pub const CANNOT_CONVERT_STRING: Code = Code::new(3854, "HY000");
     pub const EMPTY_VALUES_ROW: Code = Code::new(3942, "HY000");
+    pub const TABLE_WITHOUT_COLUMNS: Code = Code::new(4028, "HY000");
 }

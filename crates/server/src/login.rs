@@ -1,0 +1,76 @@
+//! The connection phase, from the greeting to a client that has proved its password.
+
+use porpoise_session::VERSION;
+use porpoise_types::{Code, Collation, Error, Result};
+
+use crate::auth::{self, PLUGIN, Password, Scramble};
+use crate::protocol::handshake::{self, Response};
+use crate::protocol::{Channel, Failure};
+
+const ACCOUNT: &str = "root";
+/// The longest packet that is read from a client that has yet to log in.
+const MAX_LOGIN_PACKET: usize = 64 << 10;
+
+/// Greets the client and checks its password. The final OK is the caller's to send.
+pub fn authenticate(
+    channel: &mut Channel,
+    id: u32,
+    password: &Password,
+) -> Result<Response, Failure> {
+    let scramble = auth::generate_scramble()?;
+    channel.send(|out| handshake::greeting(out, VERSION, id, &scramble, PLUGIN))?;
+    let response = Response::parse(&channel.receive(MAX_LOGIN_PACKET)?)?;
+    let answer = answer(channel, &response, &scramble)?;
+    if !(password.is_proved_by(&answer, &scramble) && response.user == ACCOUNT) {
+        let used = if auth::is_blank(&answer) { "NO" } else { "YES" };
+        let (user, host) = (&response.user, channel.peer()?.ip());
+        let message = format!("Access denied for user '{user}'@'{host}' (using password: {used})");
+        return Err(Error::new(Code::ACCESS_DENIED, message).into());
+    }
+    if !password.is_empty() {
+        channel.send(handshake::fast_auth_success)?;
+    }
+    Ok(response)
+}
+
+/// The client's answer to the scramble, asked for again if it began with another plugin.
+fn answer(
+    channel: &mut Channel,
+    response: &Response,
+    scramble: &Scramble,
+) -> Result<Vec<u8>, Failure> {
+    match response.plugin.as_deref() {
+        Some(PLUGIN) => Ok(response.answer.clone()),
+        Some(_) => {
+            channel.send(|out| handshake::switch_plugin(out, PLUGIN, scramble))?;
+            channel.receive(MAX_LOGIN_PACKET)
+        }
+        None => {
+            let message = format!("Client does not support authentication with {PLUGIN}");
+            Err(Error::new(Code::UNSUPPORTED_AUTH_MODE, message).into())
+        }
+    }
+}
+
+/// The collation for a client that announced the one numbered `id`.
+///
+/// Drivers announce an old collation of UTF-8, such as `utf8mb4_general_ci`, merely to name the
+/// encoding. They get the default one, as they would from `SET NAMES utf8mb4`.
+pub fn client_collation(id: u8) -> Result<Collation> {
+    const UNSTATED: u8 = 0;
+    const UTF8MB3_BIN: u8 = 83;
+    match id {
+        _ if let Some(collation) = Collation::from_id(id.into()) => Ok(collation),
+        UTF8MB3_BIN => Ok(Collation::Utf8mb4Bin),
+        UNSTATED | 33 | 45 | 76 | 192..=215 | 223..=247 => Ok(Collation::DEFAULT),
+        _ => {
+            let refusal = Error::unsupported("client character sets other than UTF-8");
+            let message = format!(
+                "{}: the client asked for collation number {id}. \
+                 Connect with utf8mb4, as in --default-character-set=utf8mb4",
+                refusal.message()
+            );
+            Err(Error::new(refusal.code(), message))
+        }
+    }
+}

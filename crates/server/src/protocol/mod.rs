@@ -1,0 +1,36 @@
+//! The protocol's bytes: framing, and the layout of each kind of packet.
+
+mod channel;
+pub mod column;
+mod command;
+mod encoding;
+pub mod handshake;
+pub mod reply;
+
+use std::io;
+
+use porpoise_types::Error;
+
+pub use channel::Channel;
+pub use command::Command;
+
+/// Why an exchange with a client ended early.
+#[derive(Debug)]
+pub enum Failure {
+    /// The client can no longer be reached.
+    Io(io::Error),
+    /// Something that the client is to be told.
+    Sql(Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Failure::Io(error)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure::Sql(error)
+    }
+}

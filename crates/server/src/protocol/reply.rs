@@ -1,0 +1,101 @@
+//! The packets that answer a command: OK, ERR, EOF and the rows of a text result.
+
+use porpoise_session::ResultColumn;
+use porpoise_types::display::write_value;
+use porpoise_types::{Error, Settings, ValueRef};
+use porpoise_vector::Chunk;
+
+use super::encoding::{write_counted, write_counted_with, write_length};
+
+const OK: u8 = 0x00;
+const NULL: u8 = 0xFB;
+const EOF: u8 = 0xFE;
+const ERR: u8 = 0xFF;
+
+const IN_TRANSACTION: u16 = 1;
+pub(super) const AUTOCOMMIT: u16 = 1 << 1;
+const MORE_RESULTS: u16 = 1 << 3;
+
+/// The longest message that the C client keeps.
+const MAX_MESSAGE_BYTES: usize = 511;
+
+/// The state of the session, with which each answer ends.
+#[derive(Clone, Copy)]
+pub struct Status {
+    pub in_transaction: bool,
+    pub autocommit: bool,
+    /// Whether the answer to another statement of the same query follows.
+    pub more_results: bool,
+    pub warnings: u64,
+}
+
+impl Status {
+    fn flags(self) -> [u8; 2] {
+        let flag = |is_set, flag| if is_set { flag } else { 0 };
+        let flags = flag(self.in_transaction, IN_TRANSACTION)
+            | flag(self.autocommit, AUTOCOMMIT)
+            | flag(self.more_results, MORE_RESULTS);
+        flags.to_le_bytes()
+    }
+
+    fn warnings(self) -> [u8; 2] {
+        let count = u16::try_from(self.warnings).unwrap_or(u16::MAX);
+        count.to_le_bytes()
+    }
+}
+
+pub fn ok(out: &mut Vec<u8>, affected_rows: u64, last_insert_id: u64, status: Status, info: &str) {
+    out.push(OK);
+    write_length(out, affected_rows);
+    write_length(out, last_insert_id);
+    out.extend(status.flags());
+    out.extend(status.warnings());
+    // The documentation shows no length here, but MySQL sends one and its clients expect it.
+    if !info.is_empty() {
+        write_counted(out, info.as_bytes());
+    }
+}
+
+/// Ends the columns or the rows of a result.
+pub fn end(out: &mut Vec<u8>, status: Status) {
+    out.push(EOF);
+    out.extend(status.warnings());
+    out.extend(status.flags());
+}
+
+pub fn error(out: &mut Vec<u8>, error: &Error) {
+    write_error(out, error, &format!("#{}", error.code().state));
+}
+
+/// An error in place of the greeting, when the client does not yet expect an SQLSTATE.
+pub fn error_as_greeting(out: &mut Vec<u8>, error: &Error) {
+    write_error(out, error, "");
+}
+
+fn write_error(out: &mut Vec<u8>, error: &Error, state: &str) {
+    let message = error.message();
+    out.push(ERR);
+    out.extend(error.code().number.to_le_bytes());
+    out.extend(state.as_bytes());
+    out.extend(&message.as_bytes()[..message.floor_char_boundary(MAX_MESSAGE_BYTES)]);
+}
+
+pub fn row(
+    out: &mut Vec<u8>,
+    chunk: &Chunk,
+    row: usize,
+    columns: &[ResultColumn],
+    settings: &Settings,
+) {
+    for (values, column) in chunk.columns().iter().zip(columns) {
+        match values.get(row) {
+            ValueRef::Null => out.push(NULL),
+            ValueRef::Bytes(bytes) => write_counted(out, bytes),
+            value => {
+                write_counted_with(out, |out| {
+                    write_value(out, value, &column.field.ty, settings)
+                });
+            }
+        }
+    }
+}
