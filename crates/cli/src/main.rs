@@ -1,1 +1,70 @@
-fn main() {}
+//! The `porpoise` command: runs SQL from an option, a script or a prompt, or serves clients.
+
+mod args;
+mod report;
+mod runner;
+mod script;
+mod serve;
+mod shell;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use std::thread;
+
+use clap::Parser;
+use mimalloc::MiMalloc;
+use porpoise_session::{FileAccess, STACK_BYTES};
+use porpoise_storage::output::{WriteError, WriteResult};
+use porpoise_types::{Code, Error};
+
+use args::{Cli, Command};
+use runner::Runner;
+
+#[global_allocator]
+static ALLOCATOR: MiMalloc = MiMalloc;
+
+fn main() -> io::Result<ExitCode> {
+    let cli = Cli::parse();
+    // The main thread's stack is too small for the deepest statements.
+    let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
+        let mut sql = Vec::new();
+        let result = run(cli, &mut sql);
+        conclude(result, &sql)
+    })?;
+    Ok(thread.join().unwrap_or(ExitCode::FAILURE))
+}
+
+/// Leaves in `sql` the text into which an error's span points.
+fn run(cli: Cli, sql: &mut Vec<u8>) -> WriteResult {
+    if let Some(Command::Serve(args)) = cli.command {
+        match serve::run(args)? {}
+    }
+    let mut session = cli.database.open(FileAccess::Any)?.session();
+    if let Some(name) = &cli.run.first_database {
+        session.use_database(name)?;
+    }
+    let mut runner = Runner::new(session, cli.run.format);
+    *sql = match cli.run.execute {
+        Some(statements) => statements.into_encoded_bytes(),
+        None if io::stdin().is_terminal() => return shell::run(&mut runner),
+        None => script::read(io::stdin())?,
+    };
+    runner.run_script(sql)
+}
+
+fn conclude(result: WriteResult, sql: &[u8]) -> ExitCode {
+    let error = match result {
+        Ok(()) => return ExitCode::SUCCESS,
+        // The reader, such as `head`, has all that it wants.
+        Err(WriteError::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
+        Err(WriteError::Io(cause)) => Error::new(
+            Code::ERROR_ON_WRITE,
+            format!("Error writing the result: {cause}"),
+        ),
+        Err(WriteError::Sql(error)) => error,
+    };
+    report::error(&error, sql);
+    ExitCode::FAILURE
+}

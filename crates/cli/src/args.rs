@@ -1,0 +1,135 @@
+//! The command line's options.
+
+use std::ffi::OsString;
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use porpoise_session::{Database, FileAccess, Options};
+use porpoise_storage::output::Format;
+
+const EXAMPLES: &str = "\
+Examples:
+  porpoise -e \"SELECT COUNT(*) FROM 'sales/*.parquet'\"
+  porpoise --format csv < report.sql > report.csv
+  porpoise serve --files sales";
+
+/// MySQL's answers at column-store speed.
+///
+/// Runs the SQL given with -e or on standard input. On a terminal, prompts for it.
+#[derive(Parser)]
+#[command(name = "porpoise", version, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub run: RunArgs,
+    #[command(flatten)]
+    pub database: DatabaseArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve MySQL clients.
+    ///
+    /// The account is root. Its password is taken from PORPOISE_PASSWORD, or else generated and
+    /// printed.
+    Serve(ServeArgs),
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// Run these statements and exit
+    #[arg(short, long, value_name = "SQL", allow_hyphen_values = true)]
+    pub execute: Option<OsString>,
+    /// The database to start in [default: main]
+    #[arg(short = 'D', long = "database", value_name = "DB")]
+    pub first_database: Option<String>,
+    /// How to print results [default: table on a terminal, else tsv]
+    #[arg(long, value_parser = format_parser())]
+    pub format: Option<Format>,
+}
+
+#[derive(Args)]
+pub struct ServeArgs {
+    /// The address to listen on
+    #[arg(long, default_value = "127.0.0.1")]
+    pub host: String,
+    /// The port to listen on; 0 picks a free one
+    #[arg(long, default_value_t = 3306)]
+    pub port: u16,
+    /// The folder whose files clients may read [default: none]
+    #[arg(long, value_name = "DIR")]
+    pub files: Option<PathBuf>,
+    #[command(flatten)]
+    pub database: DatabaseArgs,
+}
+
+#[derive(Args)]
+pub struct DatabaseArgs {
+    /// The database's folder, created if it is missing [default: a temporary database]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// The most memory for queries, such as 512M or 4G [default: a share of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory_limit: Option<usize>,
+    /// The number of worker threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
+    /// The folder for temporary files [default: the system's]
+    #[arg(long, value_name = "DIR")]
+    temp_dir: Option<PathBuf>,
+}
+
+impl DatabaseArgs {
+    pub fn open(self, files: FileAccess) -> porpoise_types::Result<Database> {
+        Database::open(Options {
+            data_dir: self.data,
+            memory_limit: self.memory_limit,
+            threads: self.threads.map(NonZero::get),
+            temp_dir: self.temp_dir,
+            files,
+        })
+    }
+}
+
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.map(Format::name)).try_map(|name| {
+        let named = Format::ALL.into_iter().find(|format| format.name() == name);
+        named.ok_or("unknown format")
+    })
+}
+
+/// Bytes, or with a suffix powers of 1,024 of them, as in MySQL's options.
+fn parse_size(text: &str) -> Result<usize, &'static str> {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let shift = match text[number.len()..].to_ascii_uppercase().as_str() {
+        "" | "B" => Some(0),
+        "K" | "KB" | "KIB" => Some(10),
+        "M" | "MB" | "MIB" => Some(20),
+        "G" | "GB" | "GIB" => Some(30),
+        "T" | "TB" | "TIB" => Some(40),
+        _ => None,
+    };
+    let bytes = || {
+        let count: NonZero<u64> = number.trim().parse().ok()?;
+        count.get().checked_mul(1 << shift?)?.try_into().ok()
+    };
+    bytes().ok_or("expected a positive whole number with K, M, G or T, such as 512M")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_count_in_powers_of_1024() {
+        let sizes = ["100", "512M", "2gb", "1 KiB"].map(parse_size);
+        assert_eq!(sizes, [100, 512 << 20, 2 << 30, 1024].map(Ok));
+        for text in ["", "M", "0", "-1G", "1.5G", "5X", "1é", "99999999999T"] {
+            assert!(parse_size(text).is_err(), "{text}");
+        }
+    }
+}

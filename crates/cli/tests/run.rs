@@ -1,0 +1,149 @@
+//! The binary, running SQL from `-e` and from standard input.
+
+use std::io::{Read, Seek, Write};
+use std::process::{Command, Output, Stdio};
+
+use arrow_ipc::reader::StreamReader;
+
+fn porpoise(args: &[&str], input: impl AsRef<[u8]>) -> Command {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(input.as_ref()).unwrap();
+    file.rewind().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_porpoise"));
+    command.args(args).stdin(file);
+    command
+}
+
+/// The exit status, standard output and standard error.
+fn run(args: &[&str], input: impl AsRef<[u8]>) -> (i32, String, String) {
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = porpoise(args, input).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (status.code().unwrap(), text(stdout), text(stderr))
+}
+
+fn success(stdout: &str) -> (i32, String, String) {
+    (0, stdout.to_owned(), String::new())
+}
+
+#[test]
+fn only_results_print() {
+    let sql = "-- a comment\nCREATE TABLE t (a INT); INSERT INTO t VALUES (1), (NULL);
+               SELECT * FROM main.t; SELECT 'x' b";
+    assert_eq!(run(&["-e", sql], ""), success("a\n1\nNULL\nb\nx\n"));
+    assert_eq!(run(&[], sql), success("a\n1\nNULL\nb\nx\n"));
+    assert_eq!(run(&[], ""), success(""));
+}
+
+#[test]
+fn each_text_format_prints() {
+    let expected = [
+        (
+            "table",
+            "+-----+---+\n| n   | s |\n+-----+---+\n| 1.5 | , |\n+-----+---+\n",
+        ),
+        ("tsv", "n\ts\n1.5\t,\n"),
+        ("csv", "n,s\r\n1.5,\",\"\r\n"),
+        ("json", "{\"n\":1.5,\"s\":\",\"}\n"),
+    ];
+    for (format, text) in expected {
+        assert_eq!(
+            run(&["--format", format], "SELECT 1.5 n, ',' s"),
+            success(text)
+        );
+    }
+}
+
+#[test]
+fn arrow_is_an_ipc_stream() {
+    let output = porpoise(&["--format", "arrow"], "SELECT 1 n")
+        .output()
+        .unwrap();
+    let reader = StreamReader::try_new(output.stdout.as_slice(), None).unwrap();
+    assert_eq!(reader.schema().field(0).name(), "n");
+    assert_eq!(
+        reader.map(|batch| batch.unwrap().num_rows()).sum::<usize>(),
+        1
+    );
+}
+
+#[test]
+fn an_error_shows_its_place_and_stops_the_script() {
+    let expected = "\
+ERROR 1054 (42S22): Unknown column 'nope' in 'field list'
+at line 2, column 11:
+  SELECT 2, nope;
+            ^^^^
+";
+    let result = run(&[], "SELECT 1;\nSELECT 2, nope;\nSELECT 3;");
+    assert_eq!(result, (1, "1\n1\n".to_owned(), expected.to_owned()));
+}
+
+#[test]
+fn deep_nesting_is_a_short_error() {
+    let (status, _, stderr) = run(&[], format!("SELECT {}1", "(".repeat(100_000)));
+    assert_eq!(status, 1);
+    assert!(
+        stderr.starts_with("ERROR ") && stderr.len() < 600,
+        "{stderr}"
+    );
+}
+
+#[test]
+fn a_script_may_come_from_windows() {
+    let script = "\u{FEFF}SELECT 'a\r\nb' s;\r\n";
+    assert_eq!(run(&[], script), success("s\na\\nb\n"));
+
+    let utf16: Vec<u8> = script.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for script in [&utf16[..], &utf16[2..]] {
+        let (status, _, stderr) = run(&[], script);
+        assert!(status == 1 && stderr.contains("UTF-16"), "{stderr}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let sql = format!("SELECT '{}' s;", "x".repeat(1 << 16)).repeat(50);
+    let mut command = porpoise(&[], sql);
+    let mut child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn options_are_applied_or_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let data = folder.path().join("new");
+    let args = [
+        "--data",
+        data.to_str().unwrap(),
+        "--threads",
+        "1",
+        "--memory-limit",
+        "64M",
+    ];
+    assert_eq!(run(&args, "SELECT 1").1, "1\n1\n");
+    assert!(data.is_dir());
+
+    let unknown = "ERROR 1049 (42000): Unknown database 'nope'\n";
+    assert_eq!(
+        run(&["-D", "nope"], ""),
+        (1, String::new(), unknown.to_owned())
+    );
+    for args in [
+        ["--threads", "0"],
+        ["--memory-limit", "lots"],
+        ["--format", "xml"],
+    ] {
+        let (status, _, stderr) = run(&args, "");
+        assert!(status != 0 && stderr.contains(args[0]), "{stderr}");
+    }
+}
