@@ -1,10 +1,34 @@
 //! Binding: from a syntax tree to a typed logical plan.
+//!
+//! The [`Binder`] keeps a stack of [`Block`]s, one for each SELECT that it is inside. Names are
+//! looked up from the innermost block outwards. A subquery in an expression becomes a join that
+//! waits in its block until the clause has a plan to attach it to.
 
-use porpoise_functions::{Context, Expr};
+mod block;
+mod budget;
+mod column_type;
+mod conditions;
+mod dependence;
+mod expr;
+mod from;
+mod names;
+mod query;
+mod rows;
+mod select;
+mod set_operation;
+mod walk;
+
+use porpoise_functions::{ColumnTable, Context, Expr};
 use porpoise_syntax::ast;
-use porpoise_types::{Collation, DataType, Error, Field, Result};
+use porpoise_types::{DataType, Error, Field, Result, Settings};
 
-use crate::{Catalog, logical};
+use crate::Catalog;
+use crate::logical::{self, Plan};
+use block::{Block, Clause};
+use budget::Budget;
+pub use column_type::{bind_encoding, bind_type};
+use from::Cte;
+use query::Purpose;
 
 #[derive(Clone, Debug)]
 pub struct BoundQuery {
@@ -30,21 +54,127 @@ pub struct Origin {
     pub column: String,
 }
 
-pub fn bind_query(_: &ast::Query, _: &dyn Catalog, _: &Context) -> Result<BoundQuery> {
-    Err(Error::unsupported("queries"))
+/// Resolves a query's names, types its expressions and checks it as MySQL does.
+pub fn bind_query(
+    query: &ast::Query,
+    catalog: &dyn Catalog,
+    context: &Context,
+) -> Result<BoundQuery> {
+    let mut statement = Statement::default();
+    let mut binder = Binder::new(catalog, &context.settings, &mut statement);
+    let rows = binder.query(query, Purpose::Values)?.sorted();
+    let rows = binder.convert_columns(rows, |_, ty| ty.stored())?;
+    let output = rows.ids();
+    let columns = rows.columns.into_iter().map(|column| ResultColumn {
+        field: Field {
+            name: column.name,
+            ty: statement.columns.ty(column.id).clone(),
+            nullable: column.nullable,
+        },
+        origin: column.origin,
+    });
+    Ok(BoundQuery {
+        columns: columns.collect(),
+        query: logical::Query {
+            root: rows.plan,
+            output,
+            shared: statement.shared,
+            columns: statement.columns,
+        },
+    })
 }
 
 /// Binds an expression that reads no table, as in INSERT, DEFAULT and SET.
-pub fn bind_constant(_: &ast::Expr, _: &dyn Catalog, _: &Context) -> Result<Expr> {
-    Err(Error::unsupported("expressions"))
+pub fn bind_constant(expr: &ast::Expr, catalog: &dyn Catalog, context: &Context) -> Result<Expr> {
+    bind_assigned(expr, &DataType::Null, catalog, context)
 }
 
-/// The type of the column `name`, in a table whose collation is `default`.
-pub fn bind_type(_name: &str, _: &ast::TypeName, _default: Collation) -> Result<DataType> {
-    Err(Error::unsupported("column types"))
+/// Like [`bind_constant`], for a value on its way into a column of type `target`. It is not
+/// converted, but a literal such as `0x41` is a number if the column holds numbers.
+pub fn bind_assigned(
+    expr: &ast::Expr,
+    target: &DataType,
+    catalog: &dyn Catalog,
+    context: &Context,
+) -> Result<Expr> {
+    let mut statement = Statement::default();
+    let mut binder = Binder::new(catalog, &context.settings, &mut statement);
+    let bound = binder.operand(expr)?.into_scalar_for(target);
+    if !binder.block().pending.is_empty() {
+        return Err(Error::unsupported("a subquery outside a query").at(expr.span));
+    }
+    bound.map_err(|error| error.at(expr.span))
 }
 
-/// The collation that CHARACTER SET and COLLATE ask for, or `default` if neither is given.
-pub fn bind_encoding(_: &ast::Encoding, _default: Collation) -> Result<Collation> {
-    Err(Error::unsupported("collations"))
+/// What a statement has in common with the views that it uses.
+#[derive(Default)]
+struct Statement {
+    columns: ColumnTable,
+    shared: Vec<Plan>,
+    budget: Budget,
+    /// The views being expanded, by database and name.
+    open_views: Vec<(String, String)>,
+}
+
+/// Binds one syntax tree: the statement's, or a view's.
+struct Binder<'a> {
+    catalog: &'a dyn Catalog,
+    settings: &'a Settings,
+    statement: &'a mut Statement,
+    /// Where unqualified tables are.
+    database: Option<&'a str>,
+    /// Outermost first. The first belongs to no SELECT, so there is always one.
+    blocks: Vec<Block>,
+    /// The common table expressions in scope, outermost first.
+    ctes: Vec<Cte<'a>>,
+}
+
+impl<'a> Binder<'a> {
+    fn new(
+        catalog: &'a dyn Catalog,
+        settings: &'a Settings,
+        statement: &'a mut Statement,
+    ) -> Binder<'a> {
+        Binder {
+            catalog,
+            settings,
+            statement,
+            database: catalog.current_database(),
+            blocks: vec![Block::default()],
+            ctes: Vec::new(),
+        }
+    }
+
+    /// The position of the innermost block.
+    fn level(&self) -> usize {
+        self.blocks.len() - 1
+    }
+
+    fn block(&mut self) -> &mut Block {
+        let level = self.level();
+        &mut self.blocks[level]
+    }
+
+    fn enter(&mut self, clause: Clause) {
+        self.block().clause = clause;
+    }
+
+    fn in_new_block<T>(&mut self, bind: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.blocks.push(Block::default());
+        let result = bind(self);
+        self.blocks.pop();
+        result
+    }
+
+    /// Runs `bind`, and also tells the innermost of the present blocks that it referred to.
+    fn watching_references<T>(
+        &mut self,
+        bind: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, Option<usize>)> {
+        let before: Vec<usize> = self.blocks.iter().map(|block| block.references).collect();
+        let result = bind(self)?;
+        let mut counts = self.blocks.iter().zip(before);
+        let innermost = counts.rposition(|(block, before)| block.references != before);
+        Ok((result, innermost))
+    }
 }

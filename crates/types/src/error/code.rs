@@ -51,6 +51,7 @@ impl Code {
     pub const CANT_CREATE_SOCKET: Code = Code::new(1081, "08S01");
     pub const WRONG_SUB_KEY: Code = Code::new(1089, "HY000");
     pub const NO_TABLES_USED: Code = Code::new(1096, "HY000");
+    pub const TOO_BIG_SET: Code = Code::new(1097, "HY000");
     pub const WRONG_DB_NAME: Code = Code::new(1102, "42000");
     pub const WRONG_TABLE_NAME: Code = Code::new(1103, "42000");
     pub const INTERNAL: Code = Code::new(1105, "HY000");
@@ -121,6 +122,7 @@ impl Code {
     pub const FUNCTION_NAME_COLLISION: Code = Code::new(1630, "42000");
     pub const OUT_OF_RANGE: Code = Code::new(1690, "22003");
     pub const INVALID_YEAR_LENGTH: Code = Code::new(1818, "HY000");
+    pub const INVALID_FIELD_SIZE: Code = Code::new(3013, "HY000");
     pub const AGGREGATE_IN_UNION_ORDER: Code = Code::new(3028, "HY000");
     pub const AGGREGATE_IN_PLAIN_ORDER: Code = Code::new(3029, "HY000");
     pub const ORDER_NOT_IN_DISTINCT: Code = Code::new(3065, "HY000");
@@ -131,6 +133,7 @@ impl Code {
     pub const INVALID_JSON_FOR_CAST: Code = Code::new(3156, "22018");
     pub const JSON_TOO_DEEP: Code = Code::new(3157, "22032");
     pub const CAPACITY_EXCEEDED: Code = Code::new(3170, "HY000");
+    pub const TOO_BIG_ENUM: Code = Code::new(3504, "HY000");
     pub const CANNOT_CONVERT_STRING: Code = Code::new(3854, "HY000");
     pub const EMPTY_VALUES_ROW: Code = Code::new(3942, "HY000");
     pub const TABLE_WITHOUT_COLUMNS: Code = Code::new(4028, "HY000");

@@ -1,0 +1,81 @@
+//! Calls of aggregate functions, and the block that each belongs to.
+
+use porpoise_functions::Expr;
+use porpoise_functions::aggregate::{AggregateCall, AggregateFunction};
+use porpoise_syntax::ast;
+use porpoise_types::{Code, Error, Result};
+
+use crate::bind::Binder;
+use crate::bind::block::Use;
+
+impl<'a> Binder<'a> {
+    /// Adds the call to its block's aggregates, and gives the column of its result.
+    pub(super) fn aggregate(
+        &mut self,
+        function: &'static AggregateFunction,
+        call: &'a ast::Call,
+    ) -> Result<Expr> {
+        let marks = self.use_counts();
+        let earlier_subqueries = self.block().pending.len();
+        self.block().open_aggregates += 1;
+        let (args, innermost) = self.watching_references(|binder| binder.operands(&call.args))?;
+        self.block().open_aggregates -= 1;
+        let subqueries = self.block().pending.split_off(earlier_subqueries);
+
+        let level = self.owner(innermost).ok_or_else(misplaced)?;
+        let owner = &mut self.blocks[level];
+        if owner.uses.split_off(marks[level]).contains(&Use::Aggregate) {
+            return Err(misplaced());
+        }
+        owner.uses.push(Use::Aggregate);
+        owner.references += 1;
+        owner.before_grouping.extend(subqueries);
+
+        let settings = self.settings;
+        let bind = |args| function.bind(args, call.distinct, settings);
+        let call = self.with_arguments(args, bind, |call| &call.args)?;
+        Ok(self.aggregate_result(level, call))
+    }
+
+    /// An aggregate belongs to the outermost block that sees all its columns and is in a clause
+    /// that allows it. One without columns prefers the block where it was written.
+    fn owner(&self, innermost_read: Option<usize>) -> Option<usize> {
+        let allows = |level: &usize| self.blocks[*level].clause.allows_aggregates();
+        let here = self.level();
+        let preferred = innermost_read.unwrap_or(here);
+        (preferred..=here)
+            .find(allows)
+            .or_else(|| (innermost_read.unwrap_or(0)..here).find(allows))
+    }
+
+    fn aggregate_result(&mut self, level: usize, call: AggregateCall) -> Expr {
+        let (ty, nullable) = (call.ty.clone(), call.function.nullable);
+        let key = (call.function.name, call.args.clone(), call.distinct);
+        if let Some(&id) = self.blocks[level].aggregate_ids.get(&key) {
+            return Expr::column(id, ty, nullable);
+        }
+        let id = self.new_column(&self.aggregate_label(&call), ty.clone());
+        let block = &mut self.blocks[level];
+        block.aggregate_ids.insert(key, id);
+        block.aggregates.push((id, call));
+        Expr::column(id, ty, nullable)
+    }
+
+    fn aggregate_label(&self, call: &AggregateCall) -> String {
+        let args: Vec<String> = call.args.iter().map(|arg| self.label(arg)).collect();
+        let args = if args.is_empty() {
+            "*".to_owned()
+        } else {
+            args.join(", ")
+        };
+        let distinct = if call.distinct { "distinct " } else { "" };
+        format!("{}({distinct}{args})", call.function.name)
+    }
+}
+
+fn misplaced() -> Error {
+    Error::new(
+        Code::INVALID_GROUP_FUNC_USE,
+        "Invalid use of group function",
+    )
+}

@@ -1,0 +1,141 @@
+//! Calls of functions and operators.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use porpoise_functions::{Expr, Function, aggregate, registry};
+use porpoise_syntax::ast;
+use porpoise_types::{Code, Error, Result};
+
+use super::operand::Operand;
+use crate::bind::Binder;
+use crate::bind::block::Use;
+use crate::bind::names::no_database;
+
+/// The names that a call may have. The registry also holds operators and internal functions,
+/// which are out of reach, and lacks some of these, which are then unsupported.
+static MYSQL_FUNCTIONS: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| include_str!("mysql_functions.txt").lines().collect());
+
+impl<'a> Binder<'a> {
+    pub(super) fn function(&mut self, call: &'a ast::Call) -> Result<Expr> {
+        let name = call.name.name.as_str();
+        if !MYSQL_FUNCTIONS.contains(name) {
+            return Err(self.no_such_function(name));
+        }
+        if name == "any_value" {
+            return self.exempt_from_grouping(&call.args);
+        }
+        if let Some(function) = aggregate::find(name) {
+            return self.aggregate(function, call);
+        }
+        if let Some(value) = self.catalog.session_value(name) {
+            return if call.args.is_empty() {
+                Ok(value)
+            } else {
+                Err(wrong_count(name))
+            };
+        }
+        if registry::find(name).is_none() {
+            return Err(Error::unsupported(format_args!(
+                "function {}",
+                name.to_uppercase()
+            )));
+        }
+        let args = self.operands(&call.args)?;
+        self.call_on(name, args)
+    }
+
+    /// ANY_VALUE is no aggregate in MySQL. It only hides its argument from ONLY_FULL_GROUP_BY.
+    fn exempt_from_grouping(&mut self, args: &'a [ast::Expr]) -> Result<Expr> {
+        let [arg] = args else {
+            return Err(wrong_count("any_value"));
+        };
+        let marks = self.use_counts();
+        let expr = self.expr(arg)?;
+        for (block, mark) in self.blocks.iter_mut().zip(marks) {
+            let uses = block.uses.split_off(mark);
+            block
+                .uses
+                .extend(uses.into_iter().find(|used| *used == Use::Aggregate));
+        }
+        Ok(expr)
+    }
+
+    pub(super) fn use_counts(&self) -> Vec<usize> {
+        self.blocks.iter().map(|block| block.uses.len()).collect()
+    }
+
+    /// Binds the operands of an operator and calls it.
+    pub(super) fn apply(
+        &mut self,
+        name: &str,
+        args: &[&'a ast::Expr],
+        negated: bool,
+    ) -> Result<Expr> {
+        let args = self.operands(args.iter().copied())?;
+        let result = self.call_on(name, args)?;
+        self.negate_if(negated, result)
+    }
+
+    pub(super) fn negate_if(&self, negated: bool, expr: Expr) -> Result<Expr> {
+        if negated {
+            self.call("not", vec![expr])
+        } else {
+            Ok(expr)
+        }
+    }
+
+    pub(super) fn call_on(&mut self, name: &str, args: Vec<Operand>) -> Result<Expr> {
+        let settings = self.settings;
+        let function = find(name)?;
+        self.with_arguments(args, |args| function.bind(args, settings), Expr::args)
+    }
+
+    /// Calls `bind` with hexadecimal literals as strings, and again with numbers in the place of
+    /// those that it turns out to convert to numbers.
+    pub(super) fn with_arguments<T>(
+        &mut self,
+        args: Vec<Operand>,
+        bind: impl Fn(Vec<Expr>) -> Result<T>,
+        converted: impl Fn(&T) -> &[Expr],
+    ) -> Result<T> {
+        if !args.iter().any(Operand::is_hex) {
+            return bind(
+                args.into_iter()
+                    .map(Operand::into_scalar)
+                    .collect::<Result<_>>()?,
+            );
+        }
+        let strings = args.iter().map(|arg| self.repeat(arg)?.into_scalar());
+        let trial = bind(strings.collect::<Result<_>>()?)?;
+        let args =
+            args.into_iter()
+                .enumerate()
+                .map(|(index, arg)| match converted(&trial).get(index) {
+                    Some(converted) => arg.into_scalar_for(&converted.ty),
+                    None => arg.into_scalar(),
+                });
+        bind(args.collect::<Result<_>>()?)
+    }
+
+    pub(in crate::bind) fn call(&self, name: &str, args: Vec<Expr>) -> Result<Expr> {
+        find(name)?.bind(args, self.settings)
+    }
+
+    fn no_such_function(&self, name: &str) -> Error {
+        self.database.map_or_else(no_database, |database| {
+            let message = format!("FUNCTION {database}.{name} does not exist");
+            Error::new(Code::NO_SUCH_FUNCTION, message)
+        })
+    }
+}
+
+fn find(name: &str) -> Result<&'static Function> {
+    registry::find(name).ok_or_else(|| Error::unsupported(format_args!("operator {name}")))
+}
+
+fn wrong_count(name: &str) -> Error {
+    let message = format!("Incorrect parameter count in the call to native function '{name}'");
+    Error::new(Code::WRONG_PARAMETER_COUNT, message)
+}

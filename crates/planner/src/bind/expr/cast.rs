@@ -1,0 +1,104 @@
+//! CAST and COLLATE.
+
+use porpoise_functions::Expr;
+use porpoise_functions::declare::Param;
+use porpoise_syntax::ast::{self, CastType};
+use porpoise_types::{
+    Coercibility, Collation, DataType, Error, RealType, Result, TextKind, TextType,
+};
+
+use crate::bind::Binder;
+use crate::bind::column_type::{
+    MAX_VARYING_BYTES, bind_encoding, check_charset, decimal_type, float_type, fraction_digits,
+    too_precise, too_wide,
+};
+
+impl<'a> Binder<'a> {
+    pub(super) fn cast(&mut self, operand: &'a ast::Expr, to: &CastType) -> Result<Expr> {
+        const NAME: &str = "CAST";
+        let ty = match to {
+            CastType::Char { length, encoding } => {
+                let collation = bind_encoding(encoding, self.settings.collation)?;
+                return self.cast_to_text(operand, *length, collation);
+            }
+            CastType::Binary(length) => {
+                return self.cast_to_text(operand, *length, Collation::Binary);
+            }
+            CastType::Signed => DataType::BIGINT,
+            CastType::Unsigned => DataType::UNSIGNED_BIGINT,
+            CastType::Decimal { precision, scale } => {
+                DataType::Decimal(decimal_type(NAME, *precision, *scale)?)
+            }
+            CastType::Float(bits) => {
+                let bits = bits.unwrap_or(0);
+                let ty = float_type(bits, RealType::default());
+                ty.ok_or_else(|| too_precise(NAME, bits, f64::MANTISSA_DIGITS.into()))?
+            }
+            CastType::Double => DataType::DOUBLE,
+            CastType::Year => DataType::Year,
+            CastType::Date => DataType::Date,
+            CastType::Time(digits) => DataType::Time(fraction_digits(NAME, *digits)?),
+            CastType::DateTime(digits) => DataType::DateTime(fraction_digits(NAME, *digits)?),
+            CastType::Json => DataType::Json,
+        };
+        self.expr_for(operand, &ty)?.cast(&ty)
+    }
+
+    fn cast_to_text(
+        &mut self,
+        operand: &'a ast::Expr,
+        length: Option<u64>,
+        collation: Collation,
+    ) -> Result<Expr> {
+        let value = self.expr(operand)?;
+        let width = u64::from(collation.charset().max_char_len());
+        let characters = match length {
+            Some(length) if length > u32::MAX.into() => {
+                return Err(too_wide("cast as char", u32::MAX.into()));
+            }
+            Some(length) => length,
+            None => longest_text(&value.ty, collation),
+        };
+        let (kind, length) = match length {
+            // BINARY(n) pads with zeros, as a column of that type does.
+            Some(_) if collation == Collation::Binary => (TextKind::Fixed, characters),
+            None if characters * width > MAX_VARYING_BYTES => (TextKind::Large, characters * width),
+            _ => (TextKind::Varying, characters),
+        };
+        value.cast(&DataType::Text(TextType {
+            kind,
+            length: length.try_into().unwrap_or(u32::MAX),
+            collation,
+            coercibility: Coercibility::Implicit,
+        }))
+    }
+
+    pub(super) fn collate(&mut self, operand: &'a ast::Expr, name: &str) -> Result<Expr> {
+        let collation = Collation::from_name(name)?;
+        let value = Param::Text.convert(self.expr(operand)?, self.settings)?;
+        let DataType::Text(text) = value.ty else {
+            return Err(Error::internal("COLLATE was not given text"));
+        };
+        check_charset(collation, text.collation.charset())?;
+        value.cast(&DataType::Text(TextType {
+            collation,
+            coercibility: Coercibility::Explicit,
+            ..text
+        }))
+    }
+}
+
+/// The most characters that a value of type `from` has under `collation`.
+fn longest_text(from: &DataType, collation: Collation) -> u64 {
+    let source = match from {
+        DataType::Text(text) if text.kind != TextKind::Large => text.collation,
+        DataType::Enum(members) | DataType::Set(members) => members.collation,
+        _ => Collation::Binary,
+    };
+    let growth = if collation == Collation::Binary {
+        source.charset().max_char_len()
+    } else {
+        1
+    };
+    u64::from(from.text_length()) * u64::from(growth)
+}

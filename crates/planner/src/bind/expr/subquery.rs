@@ -1,0 +1,140 @@
+//! Subqueries in expressions. Each becomes a join, and the expression reads its columns.
+
+use porpoise_functions::Expr;
+use porpoise_syntax::ast::{self, CompareOp, QueryBody};
+use porpoise_types::{DataType, Error, Result};
+
+use super::operand::{Operand, wrong_width};
+use crate::bind::Binder;
+use crate::bind::block::Subquery;
+use crate::bind::budget::check_plan_height;
+use crate::bind::query::Purpose;
+use crate::bind::rows::{Count, Rows};
+use crate::logical::{JoinKind, Plan};
+
+impl<'a> Binder<'a> {
+    pub(super) fn scalar_subquery(&mut self, query: &'a ast::Query) -> Result<Operand> {
+        let rows = self.query(query, Purpose::Values)?;
+        if rows.count == Count::Any {
+            return self.checked_single_row(rows);
+        }
+        let values = rows.columns.iter().map(|column| Expr {
+            nullable: column.nullable || rows.count != Count::One,
+            ..self.read(column)
+        });
+        let values = Operand::from_values(values.collect());
+        self.add_subquery(Subquery {
+            kind: JoinKind::Left,
+            results: rows.ids(),
+            plan: rows.plan,
+            test: None,
+        })?;
+        Ok(values)
+    }
+
+    /// Counts the rows, so that too many are an error only where the value is wanted.
+    fn checked_single_row(&mut self, rows: Rows) -> Result<Operand> {
+        let call = self.builtin_aggregate("count", Vec::new())?;
+        let count = self.new_column("count(*)", call.ty.clone());
+        let mut aggregates = vec![(count, call)];
+        let mut values = Vec::new();
+        for column in &rows.columns {
+            let value = self.any_value(self.read(column), &mut aggregates)?;
+            let args = [count, value].map(|id| self.statement.columns.expr(id));
+            values.push(self.call("single_row", args.into())?);
+        }
+        self.add_subquery(Subquery {
+            kind: JoinKind::Left,
+            results: aggregates.iter().map(|(id, _)| *id).collect(),
+            plan: rows.plan.aggregate(Vec::new(), aggregates),
+            test: None,
+        })?;
+        Ok(Operand::from_values(values))
+    }
+
+    pub(super) fn exists(&mut self, query: &'a ast::Query) -> Result<Expr> {
+        let rows = self.query(query, Purpose::Existence)?;
+        self.mark("exists", for_existence(rows.plan), None)
+    }
+
+    /// `operand op ANY (query)`, of which IN is a case.
+    pub(super) fn any(
+        &mut self,
+        operand: &'a ast::Expr,
+        op: CompareOp,
+        query: &'a ast::Query,
+        negated: bool,
+    ) -> Result<Expr> {
+        if query.limit.is_some() && matches!(query.body, QueryBody::Select(_)) {
+            return Err(Error::unsupported("LIMIT & IN/ALL/ANY/SOME subquery"));
+        }
+        let operand = self.operand(operand)?;
+        let rows = self.query(query, Purpose::Values)?;
+        if op != CompareOp::Eq && operand.width() > 1 {
+            return Err(wrong_width(1));
+        }
+        let values = rows.columns.iter().map(|column| self.read(column));
+        let test = self.compare(op, operand, Operand::from_values(values.collect()))?;
+        let label = if op == CompareOp::Eq { "in" } else { "any" };
+        let mark = self.mark(label, rows.plan, Some(test))?;
+        self.negate_if(negated, mark)
+    }
+
+    /// A comparison holds for all rows when its opposite does not hold for any.
+    pub(super) fn all(
+        &mut self,
+        operand: &'a ast::Expr,
+        op: CompareOp,
+        query: &'a ast::Query,
+    ) -> Result<Expr> {
+        let opposite = match op {
+            CompareOp::Eq => CompareOp::NotEq,
+            CompareOp::NotEq => CompareOp::Eq,
+            CompareOp::Lt => CompareOp::GtEq,
+            CompareOp::LtEq => CompareOp::Gt,
+            CompareOp::Gt => CompareOp::LtEq,
+            CompareOp::GtEq => CompareOp::Lt,
+            CompareOp::NullSafeEq => return Err(Error::unsupported("<=> ALL")),
+        };
+        self.any(operand, opposite, query, true)
+    }
+
+    fn mark(&mut self, label: &str, plan: Plan, test: Option<Expr>) -> Result<Expr> {
+        let id = self.new_column(label, DataType::BOOL);
+        let nullable = test.as_ref().is_some_and(|test| test.nullable);
+        self.add_subquery(Subquery {
+            kind: JoinKind::Mark(id),
+            plan,
+            test,
+            results: vec![id],
+        })?;
+        Ok(Expr::column(id, DataType::BOOL, nullable))
+    }
+
+    fn add_subquery(&mut self, subquery: Subquery) -> Result<()> {
+        let block = self.block();
+        block.own.extend(&subquery.results);
+        block.pending.push(subquery);
+        block.subquery_count += 1;
+        check_plan_height(block.subquery_count)
+    }
+}
+
+/// Drops the last steps of a plan, as long as they have no bearing on whether it gives a row.
+fn for_existence(mut plan: Plan) -> Plan {
+    loop {
+        plan = match plan {
+            Plan::Map { input, .. }
+            | Plan::Sort { input, .. }
+            | Plan::Limit {
+                input,
+                offset: 0,
+                count: 1..,
+                ..
+            } => *input,
+            Plan::Aggregate { input, keys, .. } if !keys.is_empty() => *input,
+            Plan::Join(join) if join.kind == JoinKind::Left => join.left,
+            _ => return plan,
+        };
+    }
+}

@@ -1,0 +1,169 @@
+//! The things that can stand for a table: stored tables, files, views and derived tables.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use porpoise_exec::source::Source;
+use porpoise_syntax::ast::{self, Ident, TableName};
+use porpoise_types::{Code, Coercibility, DataType, Error, Result, TextType};
+
+use crate::bind::dependence::Dependencies;
+use crate::bind::names::{fold, no_database};
+use crate::bind::query::Purpose;
+use crate::bind::rows::{Output, Rows};
+use crate::bind::{Binder, Origin};
+use crate::logical::{Plan, Scan};
+use crate::{Relation, View};
+
+impl<'a> Binder<'a> {
+    /// The rows of a common table expression, a table or a view, and the database it is in.
+    pub(super) fn named_table(
+        &mut self,
+        name: &'a TableName,
+        alias: &str,
+    ) -> Result<(&'a str, Rows)> {
+        let table = &name.name.name;
+        let database = match &name.database {
+            Some(database) => &database.name,
+            None => match self.use_cte(table, alias)? {
+                Some(rows) => return Ok(("", rows)),
+                None => self.database.ok_or_else(no_database)?,
+            },
+        };
+        let mut rows = match self.catalog.relation(database, table)? {
+            Relation::View(view) => self.view(database, table, &view)?,
+            Relation::Table(source) => {
+                let mut rows = self.scan(source, alias, &format!("{alias}."));
+                self.add_keys(&mut rows, self.catalog.unique_keys(database, table));
+                rows
+            }
+        };
+        for column in &mut rows.columns {
+            database.clone_into(&mut column.origin.database);
+            table.clone_into(&mut column.origin.table);
+        }
+        Ok((database, rows))
+    }
+
+    pub(super) fn file(&mut self, path: &Ident, alias: Option<&Ident>) -> Result<Rows> {
+        let source = self.catalog.files(&path.name);
+        let source = source.map_err(|error| error.at(path.span))?;
+        let prefix = alias.map_or(String::new(), |alias| format!("{}.", alias.name));
+        Ok(self.scan(source, &alias.unwrap_or(path).name, &prefix))
+    }
+
+    /// EXPLAIN shows each column's name after `prefix`.
+    fn scan(&mut self, source: Arc<dyn Source>, alias: &str, prefix: &str) -> Rows {
+        let table = &mut self.statement.columns;
+        let columns = source.fields().iter().map(|field| Output {
+            id: table.add(format!("{prefix}{}", field.name), field.ty.clone()),
+            name: field.name.clone(),
+            nullable: field.nullable,
+            origin: Origin {
+                column: field.name.clone(),
+                ..Origin::default()
+            },
+        });
+        let columns: Vec<Output> = columns.collect();
+        let scan = Scan {
+            source,
+            alias: alias.to_owned(),
+            columns: columns.iter().map(|column| column.id).zip(0..).collect(),
+        };
+        Rows::new(Plan::Scan(scan), columns)
+    }
+
+    fn add_keys(&self, rows: &mut Rows, keys: Vec<Vec<usize>>) {
+        for key in keys {
+            let parts = || key.iter().map(|&position| &rows.columns[position]);
+            let nullable = parts()
+                .filter(|part| part.nullable)
+                .map(|part| part.id)
+                .collect();
+            let (key, row) = (parts().map(|part| part.id).collect(), rows.ids());
+            rows.dependencies.add_key(key, nullable, row);
+        }
+    }
+
+    fn view(&mut self, database: &str, name: &str, view: &View) -> Result<Rows> {
+        let identity = (database.to_owned(), name.to_owned());
+        if self.statement.open_views.contains(&identity) {
+            let message = format!("`{database}`.`{name}` contains view recursion");
+            return Err(Error::new(Code::VIEW_RECURSIVE, message));
+        }
+        self.statement.open_views.push(identity);
+        let mut binder = Binder::new(self.catalog, self.settings, self.statement);
+        binder.database = view.database.as_deref();
+        let rows = binder.derived_table(&view.query, &view.columns);
+        self.statement.open_views.pop();
+        Ok(rows.map_err(|error| view_error(&error, database, name))?.0)
+    }
+
+    /// Binds a query for use as a table, and tells whether it refers to a query around it.
+    pub(super) fn derived_table(
+        &mut self,
+        query: &'a ast::Query,
+        names: &[String],
+    ) -> Result<(Rows, bool)> {
+        let bind = |binder: &mut Self| binder.query(query, Purpose::Values);
+        let (mut rows, outer) = self.watching_references(bind)?;
+        name_columns(&mut rows.columns, names)?;
+        if !rows.mergeable {
+            rows = self.convert_columns(rows, |_, ty| materialized(ty))?;
+        }
+        if outer.is_some() {
+            // They hold for one outer row at a time.
+            rows.dependencies = Dependencies::default();
+        }
+        Ok((rows, outer.is_some()))
+    }
+}
+
+/// The type of a temporary table's column for values of `ty`.
+fn materialized(ty: &DataType) -> DataType {
+    match *ty {
+        DataType::Text(text) => DataType::Text(TextType {
+            coercibility: Coercibility::Implicit,
+            ..text
+        }),
+        _ => ty.stored(),
+    }
+}
+
+fn name_columns(columns: &mut [Output], names: &[String]) -> Result<()> {
+    if !names.is_empty() && names.len() != columns.len() {
+        let message = "In definition of view, derived table or common table expression, SELECT \
+                       list and column names list have different column counts";
+        return Err(Error::new(Code::VIEW_WRONG_LIST, message));
+    }
+    for (column, name) in columns.iter_mut().zip(names) {
+        column.name.clone_from(name);
+    }
+    let mut seen = HashSet::new();
+    for column in columns {
+        if !seen.insert(fold(&column.name)) {
+            let message = format!("Duplicate column name '{}'", column.name);
+            return Err(Error::new(Code::DUP_FIELD_NAME, message));
+        }
+        column.origin.column.clone_from(&column.name);
+    }
+    Ok(())
+}
+
+/// Restates an error without its span, which is a place in the view's text.
+fn view_error(error: &Error, database: &str, name: &str) -> Error {
+    let missing = [
+        Code::NO_SUCH_TABLE,
+        Code::BAD_DB,
+        Code::BAD_FIELD,
+        Code::VIEW_INVALID,
+    ];
+    if !missing.contains(&error.code()) {
+        return Error::new(error.code(), error.message());
+    }
+    let message = format!(
+        "View '{database}.{name}' references invalid table(s) or column(s) or function(s) or \
+         definer/invoker of view lack rights to use them"
+    );
+    Error::new(Code::VIEW_INVALID, message)
+}

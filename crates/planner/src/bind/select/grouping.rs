@@ -1,0 +1,168 @@
+//! GROUP BY, and restating the later clauses in terms of the groups.
+
+use std::collections::{HashMap, HashSet};
+use std::mem::take;
+
+use porpoise_functions::aggregate::AggregateCall;
+use porpoise_functions::{ColumnId, Expr};
+use porpoise_syntax::ast::{self, ExprKind};
+use porpoise_types::Result;
+
+use super::Projection;
+use super::items::{Written, lone_input};
+use crate::bind::Binder;
+use crate::bind::block::{Clause, attach};
+use crate::bind::dependence::Dependencies;
+use crate::bind::from::Joined;
+use crate::bind::names::cannot_group_on;
+use crate::bind::rows::stored;
+
+/// The columns of an aggregation, and what each stands for.
+struct Groups {
+    /// The columns that exist only before grouping.
+    inputs: HashSet<ColumnId>,
+    /// The column for each key, and for each input that has been asked for.
+    columns: HashMap<Expr, ColumnId>,
+    aggregates: Vec<(ColumnId, AggregateCall)>,
+}
+
+impl<'a> Binder<'a> {
+    pub(super) fn group_by(
+        &mut self,
+        keys: &'a [ast::Expr],
+        written: &Written<'a>,
+    ) -> Result<Vec<Expr>> {
+        self.enter(Clause::GroupBy);
+        let bind = |key: &'a ast::Expr| {
+            self.group_key(key, written)
+                .map_err(|error| error.at(key.span))
+        };
+        keys.iter().map(bind).collect()
+    }
+
+    fn group_key(&mut self, key: &'a ast::Expr, written: &Written<'a>) -> Result<Expr> {
+        let repeated = written.iter().find(|(_, expr)| *expr == key);
+        let item = self
+            .designated_item(key)?
+            .or(repeated.map(|&(item, _)| item));
+        // A table's column wins over an alias, the other way round from ORDER BY.
+        let names_input = matches!(&key.kind, ExprKind::Column(name)
+            if matches!(self.block().find_input(name), Ok(Some(_))));
+        let Some(index) = item.filter(|_| !names_input) else {
+            let term = self.term(key)?;
+            let block = self.block();
+            block.grouped.extend(lone_input(key, &term));
+            block.before_grouping.extend(term.subqueries);
+            return Ok(term.expr);
+        };
+        let block = self.block();
+        if block.items[index].term.has_aggregate() {
+            return Err(cannot_group_on(&block.items[index].name));
+        }
+        block.evaluate_before_grouping(index);
+        block.grouped.extend(block.items[index].input);
+        let expr = block.items[index].term.expr.clone();
+        self.spend_on_copy(&expr)?;
+        Ok(expr)
+    }
+
+    /// Aggregates `input`, and makes `projection` read the result.
+    pub(super) fn group(
+        &mut self,
+        input: Joined,
+        keys: Vec<Expr>,
+        projection: &mut Projection,
+    ) -> Result<Joined> {
+        let block = self.block();
+        let subqueries = take(&mut block.before_grouping);
+        let columns = block.inputs.iter().map(|input| input.column.id);
+        let inputs = columns
+            .chain(
+                subqueries
+                    .iter()
+                    .flat_map(|subquery| subquery.results.clone()),
+            )
+            .collect();
+        let mut groups = Groups {
+            inputs,
+            columns: HashMap::new(),
+            aggregates: take(&mut block.aggregates),
+        };
+        let mut key_columns = Vec::new();
+        for key in keys {
+            if !groups.columns.contains_key(&key) {
+                let id = self.new_column(&self.label(&key), key.ty.stored());
+                groups.columns.insert(key.clone(), id);
+                key_columns.push((id, stored(key)?));
+            }
+        }
+        if key_columns.is_empty() {
+            // The one group may have no row to take a column's value from.
+            let items = projection.items.iter_mut();
+            items.for_each(|item| item.term.expr.nullable |= item.input.is_some());
+        }
+        let mut outcome = Ok(());
+        projection.for_each_expr(&mut |expr| {
+            if outcome.is_ok() {
+                outcome = self.regroup(expr, &mut groups);
+            }
+        });
+        outcome?;
+
+        let key_ids: Vec<_> = key_columns.iter().map(|(id, _)| *id).collect();
+        let results: Vec<_> = groups.aggregates.iter().map(|(id, _)| *id).collect();
+        self.block().own.extend(key_ids.iter().chain(&results));
+        let mut dependencies = Dependencies::default();
+        let has_required_key = key_columns.iter().any(|(_, key)| !key.nullable);
+        dependencies.add(key_ids, results, has_required_key);
+        Ok(Joined {
+            plan: attach(input.plan, subqueries).aggregate(key_columns, groups.aggregates),
+            scope: input.scope,
+            dependencies,
+            order: Vec::new(),
+        })
+    }
+
+    /// Replaces keys by their columns, and any other input by one of its values in the group.
+    fn regroup(&mut self, expr: &mut Expr, groups: &mut Groups) -> Result<()> {
+        let id = match groups.columns.get(expr) {
+            Some(_) if expr.is_constant() => return Ok(()),
+            Some(&id) => id,
+            None if expr
+                .as_column()
+                .is_some_and(|id| groups.inputs.contains(&id)) =>
+            {
+                let id = self.any_value(expr.clone(), &mut groups.aggregates)?;
+                groups.columns.insert(expr.clone(), id);
+                id
+            }
+            None => {
+                let mut args = expr.args_mut().iter_mut();
+                return args.try_for_each(|arg| self.regroup(arg, groups));
+            }
+        };
+        let ty = self.statement.columns.ty(id).clone();
+        *expr = Expr::column(id, ty, expr.nullable).cast(&expr.ty)?;
+        Ok(())
+    }
+}
+
+impl Projection {
+    /// Visits every expression, those within subqueries included.
+    fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        let items = self.items.iter_mut().map(|item| &mut item.term);
+        for term in items.chain(self.order.iter_mut().map(|key| &mut key.term)) {
+            visit(&mut term.expr);
+            for subquery in &mut term.subqueries {
+                subquery.for_each_expr(visit);
+            }
+        }
+        let having = &mut self.having;
+        for condition in having.plain.iter_mut().chain(&mut having.dependent) {
+            visit(condition);
+        }
+        for subquery in &mut having.subqueries {
+            subquery.for_each_expr(visit);
+        }
+    }
+}
