@@ -14,6 +14,8 @@ mod leaf;
 mod metadata;
 mod page;
 mod source;
+#[cfg(test)]
+mod tests;
 mod thrift;
 
 pub use metadata::FooterCache;

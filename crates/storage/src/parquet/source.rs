@@ -1,6 +1,7 @@
 //! One or more files as a table.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,11 +11,11 @@ use porpoise_memory::Pool;
 use porpoise_types::{Code, Error, Field, Result};
 use porpoise_vector::Column;
 
-use super::column::FlatReader;
+use super::column::ColumnReader;
 use super::encoding::Wanted;
 use super::error::{corrupt, in_column, in_file};
 use super::file::DataFile;
-use super::metadata::{Footer, FooterCache, Shape};
+use super::metadata::{Footer, FooterCache};
 use super::page::Input;
 
 /// Parquet files that have the same columns, in any order.
@@ -132,24 +133,17 @@ struct GroupReader {
     block: Block,
     input: Input,
     /// By the column's position in the file, from its first use.
-    readers: HashMap<usize, FlatReader>,
+    readers: HashMap<usize, ColumnReader>,
 }
 
 impl GroupReader {
     fn read_column(&mut self, column: usize, rows: &Wanted<'_>) -> Result<Column> {
         let reader = match self.readers.entry(column) {
-            std::collections::hash_map::Entry::Occupied(entry) => entry.into_mut(),
-            std::collections::hash_map::Entry::Vacant(entry) => {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
                 let Block { footer, group, .. } = &self.block;
-                entry.insert(match &footer.shapes[column] {
-                    Shape::Flat { position, leaf } => FlatReader::new(
-                        footer.groups()[*group].column(*position),
-                        *leaf,
-                        footer.group_rows(*group),
-                        &self.input,
-                    )?,
-                    Shape::Unreadable(cause) => return Err(cause.clone()),
-                })
+                let (shape, group) = (&footer.shapes[column], &footer.groups()[*group]);
+                entry.insert(ColumnReader::new(shape, group, &self.input)?)
             }
         };
         reader.read(rows, &mut self.input)

@@ -3,8 +3,12 @@
 mod cache;
 mod footer;
 mod schema;
+mod tree;
 mod zones;
 
 pub use cache::FooterCache;
 pub use footer::Footer;
 pub use schema::Shape;
+pub use tree::{Form, Node, Tree};
+#[cfg(test)]
+pub use zones::Summaries;

@@ -1,8 +1,11 @@
 //! A file's top-level columns as fields.
 
+use std::sync::Arc;
+
 use parquet::schema::types::{SchemaDescriptor, Type};
 use porpoise_types::{DataType, Error, Field, Result};
 
+use super::Tree;
 use crate::parquet::error::corrupt;
 use crate::parquet::leaf::Leaf;
 use crate::parquet::thrift::Reader;
@@ -15,6 +18,8 @@ const MAX_NESTING: usize = 64;
 pub enum Shape {
     /// From the chunk at this position in each row group.
     Flat { position: usize, leaf: Leaf },
+    /// As JSON.
+    Nested(Arc<Tree>),
     /// Not at all, which stops only the queries that need it.
     Unreadable(Error),
 }
@@ -44,7 +49,7 @@ fn shape(schema: &SchemaDescriptor, root: &Type, position: usize) -> Result<Shap
         let leaf = Leaf::of(&schema.column(position))?;
         return Ok(Shape::Flat { position, leaf });
     }
-    Err(Error::unsupported("nested Parquet columns"))
+    Ok(Shape::Nested(Tree::of(schema, root, position)?.into()))
 }
 
 fn leaf_count(node: &Type) -> usize {

@@ -100,8 +100,8 @@ pub struct Page {
     codec: Codec,
 }
 
-/// The greatest repetition and definition levels of a column.
-#[derive(Clone, Copy)]
+/// Repetition and definition levels: those of one entry, or the greatest that a column has.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Depth {
     pub repetition: u32,
     pub definition: u32,
