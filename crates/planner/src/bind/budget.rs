@@ -12,6 +12,8 @@ use crate::logical::Plan;
 
 /// The most columns and nodes of expressions in a statement.
 const MAX_SIZE: usize = 2_000_000;
+/// The size that a query counts for, besides its columns and expressions.
+pub const QUERY_SIZE: usize = 50;
 /// The levels of nesting that a query counts for, where a node of an expression counts for one.
 pub const QUERY_LEVELS: usize = 8;
 /// Leaves room for the highest expression that the parser accepts, within a few queries.

@@ -4,7 +4,7 @@ use porpoise_syntax::ast::{self, QueryBody};
 use porpoise_types::Result;
 
 use super::Binder;
-use super::budget::{QUERY_LEVELS, check_plan_height};
+use super::budget::{QUERY_LEVELS, QUERY_SIZE, check_plan_height};
 use super::rows::{Count, Rows};
 use crate::logical::Plan;
 
@@ -36,6 +36,7 @@ impl<'a> Binder<'a> {
         order_by: &'a [ast::OrderItem],
         purpose: Purpose,
     ) -> Result<Rows> {
+        self.spend(QUERY_SIZE)?;
         let rows = self.nested(QUERY_LEVELS, |binder| {
             let rows = match body {
                 QueryBody::Select(select) => return binder.select(select, order_by, purpose),

@@ -65,7 +65,7 @@ impl<'a> Binder<'a> {
         query: &'a ast::Query,
         negated: bool,
     ) -> Result<Expr> {
-        if query.limit.is_some() && matches!(query.body, QueryBody::Select(_)) {
+        if has_limit(query) {
             return Err(Error::unsupported("LIMIT & IN/ALL/ANY/SOME subquery"));
         }
         let operand = self.operand(operand)?;
@@ -117,6 +117,21 @@ impl<'a> Binder<'a> {
         block.pending.push(subquery);
         block.subquery_count += 1;
         check_plan_height(block.subquery_count)
+    }
+}
+
+fn has_limit(query: &ast::Query) -> bool {
+    query.limit.is_some() || body_has_limit(&query.body)
+}
+
+fn body_has_limit(body: &QueryBody) -> bool {
+    match body {
+        QueryBody::Select(_) | QueryBody::Values(_) => false,
+        QueryBody::Nested(query) => has_limit(query),
+        QueryBody::SetOperation(operation) => {
+            let mut rest = operation.rest.iter().map(|operand| &operand.body);
+            body_has_limit(&operation.first) || rest.any(body_has_limit)
+        }
     }
 }
 

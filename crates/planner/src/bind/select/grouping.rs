@@ -9,7 +9,7 @@ use porpoise_syntax::ast::{self, ExprKind};
 use porpoise_types::Result;
 
 use super::Projection;
-use super::items::{Written, lone_input};
+use super::items::lone_input;
 use crate::bind::Binder;
 use crate::bind::block::{Clause, attach};
 use crate::bind::dependence::Dependencies;
@@ -27,24 +27,14 @@ struct Groups {
 }
 
 impl<'a> Binder<'a> {
-    pub(super) fn group_by(
-        &mut self,
-        keys: &'a [ast::Expr],
-        written: &Written<'a>,
-    ) -> Result<Vec<Expr>> {
+    pub(super) fn group_by(&mut self, keys: &'a [ast::Expr]) -> Result<Vec<Expr>> {
         self.enter(Clause::GroupBy);
-        let bind = |key: &'a ast::Expr| {
-            self.group_key(key, written)
-                .map_err(|error| error.at(key.span))
-        };
+        let bind = |key: &'a ast::Expr| self.group_key(key).map_err(|error| error.at(key.span));
         keys.iter().map(bind).collect()
     }
 
-    fn group_key(&mut self, key: &'a ast::Expr, written: &Written<'a>) -> Result<Expr> {
-        let repeated = written.iter().find(|(_, expr)| *expr == key);
-        let item = self
-            .designated_item(key)?
-            .or(repeated.map(|&(item, _)| item));
+    fn group_key(&mut self, key: &'a ast::Expr) -> Result<Expr> {
+        let item = self.designated_item(key)?;
         // A table's column wins over an alias, the other way round from ORDER BY.
         let names_input = matches!(&key.kind, ExprKind::Column(name)
             if matches!(self.block().find_input(name), Ok(Some(_))));

@@ -9,38 +9,26 @@ use crate::bind::names::{fold, spell, unknown_column};
 use crate::bind::query::Purpose;
 use crate::bind::{Binder, Origin};
 
-/// The items that have subqueries, by position and as written. Binding one again would give
-/// other columns, so this is how a repetition in GROUP BY is recognized.
-pub type Written<'a> = Vec<(usize, &'a ast::Expr)>;
-
 impl<'a> Binder<'a> {
-    pub(super) fn select_list(
-        &mut self,
-        items: &'a [SelectItem],
-        purpose: Purpose,
-    ) -> Result<Written<'a>> {
+    pub(super) fn select_list(&mut self, items: &'a [SelectItem], purpose: Purpose) -> Result<()> {
         self.enter(Clause::Select);
         let aliases = items.iter().filter_map(|item| match item {
             SelectItem::Expr(item) => Some(fold(&item.alias.as_ref()?.name)),
             SelectItem::Wildcard(_) => None,
         });
         self.block().aliases = aliases.collect();
-        let mut written = Vec::new();
         for item in items {
             match item {
                 SelectItem::Wildcard(table) => self.wildcard(table.as_ref(), purpose)?,
                 SelectItem::Expr(item) => {
                     let term = self.term(&item.expr)?;
-                    if !term.subqueries.is_empty() {
-                        written.push((self.block().items.len(), &item.expr));
-                    }
                     let input = lone_input(&item.expr, &term);
                     self.add_item(item.name().to_owned(), term, input);
                 }
             }
             check_column_count(self.block().items.len())?;
         }
-        Ok(written)
+        Ok(())
     }
 
     pub(super) fn term(&mut self, expr: &'a ast::Expr) -> Result<Term> {

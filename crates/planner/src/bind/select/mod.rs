@@ -58,12 +58,12 @@ impl<'a> Binder<'a> {
         purpose: Purpose,
     ) -> Result<Rows> {
         let mut input = self.tables(&select.from)?;
-        let written = self.select_list(&select.items, purpose)?;
+        self.select_list(&select.items, purpose)?;
         self.enter(Clause::Where);
         let filter = self.conditions(select.filter.as_ref())?;
         filter.facts.apply_to_all(&mut input.dependencies);
         input.plan = filter.filter(input.plan);
-        let keys = self.group_by(&select.group_by, &written)?;
+        let keys = self.group_by(&select.group_by)?;
         self.enter(Clause::Having);
         let having = self.conditions(select.having.as_ref())?;
         let is_grouped = !keys.is_empty() || !self.block().aggregates.is_empty();
