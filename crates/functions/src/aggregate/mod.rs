@@ -9,6 +9,8 @@ mod declare;
 mod extreme;
 mod rows;
 mod sum;
+#[cfg(test)]
+mod tests;
 mod totals;
 
 pub use declare::{Accumulator, AggregateCall, AggregateFunction};

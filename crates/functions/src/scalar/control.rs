@@ -88,3 +88,35 @@ fn single_row(batch: &Batch<'_>) -> Result<Flat> {
     }
     Ok(batch.args[1].clone())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::scalar::samples::{check, check_types};
+
+    #[test]
+    fn only_the_chosen_argument_is_evaluated() {
+        check(&[
+            ("(if 0 (+ ubig 1) int)", "5"),
+            ("(ifnull int (/ int 0))", "5.0000"),
+            ("(* (coalesce (/ 1 3) 0) 3)", "1.0000"),
+            ("(nullif name 'AB')", "NULL"),
+            ("(single_row 1 int)", "5"),
+            ("(single_row int null)", "error 1242"),
+        ]);
+    }
+
+    #[test]
+    fn results_take_a_common_type() {
+        check_types(&[
+            ("(coalesce big ubig)", "decimal(20,0)"),
+            ("(coalesce int uint)", "bigint"),
+            ("(coalesce dec udec)", "decimal(16,3)"),
+            ("(coalesce float tiny)", "float"),
+            ("(coalesce float int)", "double"),
+            ("(coalesce date datetime)", "datetime(3)"),
+            ("(coalesce date int)", "varchar(11)"),
+            ("(coalesce enum null)", "varchar(2)"),
+            ("(coalesce text bytes)", "varbinary(40)"),
+        ]);
+    }
+}

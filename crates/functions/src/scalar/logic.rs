@@ -81,3 +81,20 @@ fn fill_nulls(mut results: Vec<i8>, arg: &Flat, filler: i8) -> Flat {
     }
     results.into()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::scalar::samples::check;
+
+    #[test]
+    fn any_value_has_a_truth() {
+        check(&[
+            ("(not double)", "0"),
+            ("(not name)", "1 warning 1292"),
+            ("(xor tiny dec)", "0"),
+            ("(istrue (/ 1 300000))", "1"),
+            ("(isfalse (nullif int 5))", "0"),
+            ("(isnull (nullif int 5))", "1"),
+        ]);
+    }
+}

@@ -7,6 +7,8 @@ mod constant;
 mod control;
 mod logic;
 mod operands;
+#[cfg(test)]
+mod samples;
 mod string;
 mod temporal;
 

@@ -48,6 +48,8 @@ fn cannot_fail(operator: Operator, call: &Call<'_>) -> bool {
     let [left, right] = [0, 1].map(|side| Digits::of(call.arg_type(side)));
     match (operator, call.result_type()) {
         (Operator::Remainder, _) => true,
+        // Dividing by hidden digits can give more whole digits than the type declares.
+        _ if left.held > left.scale || right.held > right.scale => false,
         (Operator::IntDivide, DataType::Int(ty))
             if matches!(call.arg_type(0), DataType::Int(_)) && right.held == 0 =>
         {
@@ -62,8 +64,7 @@ fn cannot_fail(operator: Operator, call: &Call<'_>) -> bool {
         }
         (Operator::Subtract, DataType::Decimal(ty)) if ty.unsigned => false,
         (_, DataType::Decimal(ty)) => {
-            // A quotient may be larger than declared, by the hidden digits of its divisor.
-            let digits = ty.precision - ty.scale + ty.held + (right.held - right.scale);
+            let digits = ty.precision - ty.scale + ty.held;
             ty.precision < DecimalType::MAX_PRECISION && digits <= decimal::MAX_DIGITS
         }
         _ => false,

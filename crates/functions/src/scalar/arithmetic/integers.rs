@@ -77,9 +77,9 @@ pub fn combine<O: Operation>(left: &Values, right: &Values) -> Option<Values> {
             (false, true) => run::<O, i64, i32, i64>(left, right),
             (false, false) => run::<O, i64, i64, i64>(left, right),
         },
-        ..128 if widest <= Width::I64 => run::<O, i64, i64, i128>(left, right),
-        ..128 => run::<O, i128, i128, i128>(left, right),
-        ..=MAX_BITS => run::<O, i256, i256, i256>(left, right),
+        64..128 if widest <= Width::I64 => run::<O, i64, i64, i128>(left, right),
+        64..128 => run::<O, i128, i128, i128>(left, right),
+        128..=MAX_BITS => run::<O, i256, i256, i256>(left, right),
         _ => return None,
     })
 }

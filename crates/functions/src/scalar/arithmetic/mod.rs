@@ -9,6 +9,8 @@ mod exact;
 mod integers;
 mod round;
 mod sign;
+#[cfg(test)]
+mod tests;
 mod typing;
 
 pub use exact::ExactOperator;

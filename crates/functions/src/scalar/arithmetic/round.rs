@@ -29,14 +29,12 @@ pub fn result_type(call: &mut Binding<'_>) -> Result<DataType> {
     match *call.arg_type(0) {
         DataType::Int(int) => Ok(DataType::Int(IntType::new(IntSize::Big, int.unsigned))),
         DataType::Decimal(from) => {
-            let ty = DataType::Decimal(rounded_type(from, places));
-            // A cast rounds in the same way, but would clamp a value that passes its type.
-            if places.is_some_and(|places| places >= 0)
-                && from.precision < DecimalType::MAX_PRECISION
-            {
-                call.cast_arg(0, &ty)?;
+            let ty = rounded_type(from, places);
+            // A cast rounds in the same way. Its type is the widest, so that it clamps nothing.
+            if places.is_some_and(|places| places >= 0) && ty.held < from.held {
+                call.cast_arg(0, &DataType::decimal(decimal::MAX_DIGITS, ty.scale))?;
             }
-            Ok(ty)
+            Ok(DataType::Decimal(ty))
         }
         _ => Ok(DataType::DOUBLE),
     }

@@ -88,8 +88,8 @@ fn apply(change: Change, values: &Values) -> Values {
     // The negation of a width's least value needs the next width.
     let width = match magnitude_bits(values) {
         ..31 => Width::I32,
-        ..63 => Width::I64,
-        ..127 => Width::I128,
+        31..63 => Width::I64,
+        63..127 => Width::I128,
         _ => Width::I256,
     };
     with_width!(width, T => {

@@ -61,25 +61,24 @@ impl Digits {
     pub fn quotient(self, divisor: Digits, increment: u8) -> Digits {
         let words = |digits: u8| digits.next_multiple_of(WORD_DIGITS);
         let held = words(self.held + divisor.held + increment);
+        let held = held.max(words(self.held) + words(divisor.held));
         Digits {
             whole: self.whole + divisor.scale,
             scale: self.scale + increment,
-            held: held.max(words(self.held) + words(divisor.held)),
+            held: held.min(most_held(self.whole + divisor.held)),
             unsigned: self.unsigned && divisor.unsigned,
         }
     }
 
-    /// Hidden digits past [`PRODUCT_HELD`] give way to the whole digits that 256 bits must hold.
     pub fn decimal_type(self) -> DecimalType {
         let scale = self.scale.min(DecimalType::MAX_SCALE);
-        let room = decimal::MAX_DIGITS.saturating_sub(self.whole);
         DecimalType {
             precision: self
                 .whole
                 .saturating_add(scale)
                 .clamp(1, DecimalType::MAX_PRECISION),
             scale,
-            held: self.held.min(room.max(PRODUCT_HELD)),
+            held: self.held.min(most_held(self.whole)),
             unsigned: self.unsigned,
         }
     }
@@ -90,6 +89,11 @@ impl Digits {
             ..IntType::new(IntSize::Big, unsigned)
         })
     }
+}
+
+/// Hidden digits past [`PRODUCT_HELD`] give way to the whole digits that 256 bits must hold.
+fn most_held(whole: u8) -> u8 {
+    decimal::MAX_DIGITS.saturating_sub(whole).max(PRODUCT_HELD)
 }
 
 /// A floating-point result has a fixed scale if all operands do: their greatest, plus `increment`.

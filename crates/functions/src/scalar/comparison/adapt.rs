@@ -17,8 +17,7 @@ use crate::scalar::constant::quiet_value;
 
 /// Adapts what constants it can. Returns whether only the subject is left as it was.
 pub fn adapt(call: &mut Binding<'_>, purpose: Purpose) -> bool {
-    let is_operator = matches!(purpose, Purpose::Equality | Purpose::Order);
-    let reversed = is_operator && call.args[0].is_constant();
+    let reversed = purpose.is_operator() && call.args[0].is_constant();
     let (subject, others) = match &mut call.args[..] {
         [other, subject] if reversed => (&*subject, std::slice::from_mut(other)),
         [subject, others @ ..] => (&*subject, others),

@@ -26,6 +26,12 @@ pub enum Purpose {
     Membership,
 }
 
+impl Purpose {
+    pub fn is_operator(self) -> bool {
+        matches!(self, Purpose::Equality | Purpose::Order)
+    }
+}
+
 /// The types that compare with each other without becoming something else.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Family {
@@ -63,6 +69,14 @@ pub fn align(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
             .any(|arg| Family::of(&arg.ty) == Some(family))
     };
     let has_number = has(Family::Exact) || has(Family::Real);
+    let is_time_column = has(Family::Time) && call.args[0].as_column().is_some();
+    let is_mixed = (has_number && (has(Family::Date) || has(Family::Time)))
+        || (is_time_column && has(Family::Text));
+    if is_mixed && !purpose.is_operator() {
+        return Err(Error::unsupported(
+            "BETWEEN or IN that mixes dates or times with values that are neither",
+        ));
+    }
     let is_by_member = adapted
         && call
             .args
@@ -169,7 +183,7 @@ fn as_moments(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
             })
         }
         _ => {
-            if matches!(purpose, Purpose::Equality | Purpose::Order) {
+            if purpose.is_operator() {
                 check_constant_moment(&arg, name, settings)?;
             }
             text_as_moment(arg, settings)

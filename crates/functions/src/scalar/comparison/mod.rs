@@ -9,6 +9,8 @@ mod align;
 mod kernel;
 mod list;
 mod set;
+#[cfg(test)]
+mod tests;
 
 use align::{Purpose, align};
 use kernel::Test;
