@@ -4,7 +4,7 @@ use porpoise_memory::{Pool, Reservation};
 use porpoise_types::Result;
 use porpoise_vector::{Chunk, Column};
 
-use super::columns::{flat_bytes, held_bytes, join};
+use super::columns::{flat_bytes, held_bytes, join, line_up};
 use super::key::{SortColumn, comparison_sort, key_columns};
 use super::prefix;
 
@@ -72,7 +72,7 @@ impl Batch {
     /// them can be read in one sweep.
     pub fn to_run(&self, keys: &[SortColumn], limit: usize, pool: &Pool) -> Result<Run> {
         let all: Vec<usize> = (0..self.column_bytes.len()).collect();
-        self.arrange(keys, &all, limit, pool, |column| column.compact())
+        self.arrange(keys, &all, limit, pool, line_up)
     }
 
     /// The `output` columns of the first `limit` rows in order.

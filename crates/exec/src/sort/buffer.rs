@@ -15,7 +15,7 @@ use super::ranges::SortedRanges;
 use crate::Sizes;
 
 /// Wide rows end a run before it has a morsel's worth of them.
-const RUN_BYTES: usize = 16 << 20;
+const RUN_BYTES: usize = 32 << 20;
 
 /// A stable sort of the rows of numbered morsels. Threads may add different morsels at once.
 pub struct SortBuffer {
@@ -59,12 +59,13 @@ impl SortBuffer {
             .take_unsorted(morsel)
             .unwrap_or_else(|| (Batch::default(), self.memory.reservation()));
         let mut chunk = chunk.project(&self.layout.held);
-        memory.grow(chunk.bytes())?;
         // A full chunk is soon copied into a run. A sparse one could pin much more than it holds.
         if chunk.rows() < self.sizes.chunk_rows / 2 {
+            memory.grow(chunk.bytes())?;
             chunk = chunk.compact();
         }
         batch.push(chunk);
+        memory.resize(batch.bytes())?;
 
         let part = if self.fills(&batch, 1) {
             Part::Sorted(self.sort(&batch)?)

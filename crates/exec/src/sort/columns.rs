@@ -1,4 +1,4 @@
-//! Measuring and joining the columns that a sort moves.
+//! Measuring, joining and copying the columns that a sort moves.
 
 use arrow_buffer::{Buffer, NullBufferBuilder};
 use porpoise_types::Lane;
@@ -29,6 +29,42 @@ pub(super) fn held_bytes(chunk: &Chunk) -> usize {
         _ => 0,
     });
     chunk.bytes() + entries.sum::<usize>()
+}
+
+/// Like [`Column::compact`], and quicker for text that has just been shuffled.
+pub(super) fn line_up(column: Column) -> Column {
+    match &column {
+        Column::Flat(flat) if column.lane() == Lane::Bytes => {
+            let strings = flat.values().strings();
+            let bytes = strings.text_bytes();
+            let strings = if bytes <= 20 * strings.len() {
+                copy_text::<32>(strings, bytes)
+            } else {
+                copy_text::<64>(strings, bytes)
+            };
+            Flat::new(strings, flat.nulls().cloned()).into()
+        }
+        _ => column.compact(),
+    }
+}
+
+/// Copies `BLOCK` bytes for any string that fits them, and lets the next overwrite the excess.
+/// With no branch on the length, many cache misses overlap.
+fn copy_text<const BLOCK: usize>(strings: &Strings, bytes: usize) -> Strings {
+    let source = strings.data().as_slice();
+    let mut data = Vec::with_capacity(bytes + BLOCK);
+    let extents = strings.extents().iter().map(|&extent| {
+        let (text, length) = (&source[Extent::start(extent)..], Extent::length(extent));
+        let start = data.len();
+        match text.first_chunk::<BLOCK>() {
+            Some(block) if length <= BLOCK => data.extend_from_slice(block),
+            _ => data.extend_from_slice(&text[..length]),
+        }
+        data.truncate(start + length);
+        Extent::pack(start, length)
+    });
+    let extents: Vec<u64> = extents.collect();
+    Strings::new(extents, Buffer::from_vec(data))
 }
 
 /// The column at `position` of all `chunks`, of which there is at least one, end to end.

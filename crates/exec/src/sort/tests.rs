@@ -196,6 +196,10 @@ fn prefix_sort_agrees_with_comparison_sort() {
         let table = Chunk::concat(&chunks);
         let expected = comparison_sort(&keys, &table);
         assert_eq!(prefix::sort(&keys, &table), expected, "seed {seed}");
+
+        let backwards = table.take(&expected.into_iter().rev().collect::<Vec<_>>());
+        let expected = comparison_sort(&keys, &backwards);
+        assert_eq!(prefix::sort(&keys, &backwards), expected, "seed {seed}");
     }
 }
 

@@ -15,12 +15,17 @@ pub fn sort(words: &mut [u64], row_bits: u32, scratch: &mut Vec<u64>) {
     if words.is_sorted() {
         return;
     }
+    if words.is_sorted_by(|a, b| a >> row_bits >= b >> row_bits) {
+        words.reverse();
+        let ties = words.chunk_by_mut(|a, b| (a ^ b) >> row_bits == 0);
+        return ties.for_each(<[u64]>::reverse);
+    }
     let varying = words.iter().fold(0, |bits, word| bits | (word ^ words[0]));
     let (digits, unsorted) = choose_digits(words, varying >> row_bits << row_bits);
 
     scratch.resize(scratch.len().max(words.len()), 0);
-    let (mut from, mut to) = (&mut *words, &mut scratch[..]);
-    to = &mut to[..from.len()];
+    let mut to = &mut scratch[..words.len()];
+    let mut from = &mut *words;
     let passes = digits.len();
     for digit in digits.into_iter().rev() {
         digit.scatter(from, to);

@@ -139,22 +139,21 @@ impl<'a> Packer<'a> {
     /// The first byte from `start` on at which the keys differ or one ends. The window doubles,
     /// so that a long match among some keys is not read again in every round.
     fn skip_common_prefix(&self, keys: &Strings, words: &[u64], mut start: usize) -> usize {
-        let first = keys.get(self.row(words[0]));
+        let (extents, data) = (&keys.extents()[..], keys.data().as_slice());
+        let first = extents[self.row(words[0])];
         let mut window = 64;
         loop {
-            let mut shared = &first[start..first.len().min(start + window)];
+            let mut shared = window.min(Extent::length(first) - start);
             for &word in &words[1..] {
-                let rest = &keys.get(self.row(word))[start..];
-                if shared.is_empty() {
+                let other = extents[self.row(word)];
+                let (a, b) = (Extent::start(first) + start, Extent::start(other) + start);
+                shared = equal_bytes(data, a, b, shared.min(Extent::length(other) - start));
+                if shared == 0 {
                     return start;
                 }
-                if !rest.starts_with(shared) {
-                    let equal = shared.iter().zip(rest).take_while(|(a, b)| a == b);
-                    shared = &shared[..equal.count()];
-                }
             }
-            start += shared.len();
-            if shared.len() < window {
+            start += shared;
+            if shared < window {
                 return start;
             }
             window *= 2;
@@ -162,13 +161,34 @@ impl<'a> Packer<'a> {
     }
 }
 
+/// How many of the `most` bytes at `a` and `b` match. Without a call to `memcmp`, the processor
+/// can fetch the text of many rows at once.
+#[inline]
+fn equal_bytes(data: &[u8], a: usize, b: usize, most: usize) -> usize {
+    let mut at = 0;
+    while at < most {
+        let wanted = !u64::MAX.unbounded_shr(8 * (most - at).min(8) as u32);
+        let difference = (read_word(data, a + at) ^ read_word(data, b + at)) & wanted;
+        if difference != 0 {
+            return at + difference.leading_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    most
+}
+
 /// The eight bytes at `at`, the first one highest, with zeros past the end of `data`.
 #[inline]
 fn read_word(data: &[u8], at: usize) -> u64 {
-    let rest = &data[at..];
-    u64::from_be_bytes(rest.first_chunk().copied().unwrap_or_else(|| {
-        let mut padded = [0; 8];
-        padded[..rest.len()].copy_from_slice(rest);
-        padded
-    }))
+    match data[at..].first_chunk() {
+        Some(&bytes) => u64::from_be_bytes(bytes),
+        None => read_short_word(&data[at..]),
+    }
+}
+
+#[cold]
+fn read_short_word(bytes: &[u8]) -> u64 {
+    let mut padded = [0; 8];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    u64::from_be_bytes(padded)
 }
