@@ -1,1 +1,31 @@
 //! Running statements against a database.
+//!
+//! A [`Database`] holds what all clients share: the catalog, the engine and its memory. Each
+//! client has a [`Session`], whose [`execute`](Session::execute) runs a parsed statement and
+//! gives an [`Outcome`]: a count of affected rows, or a streaming [`ResultSet`].
+//!
+//! Parsing, planning and dropping a statement all recurse over its tree, so callers do them on a
+//! thread with a stack of [`STACK_BYTES`].
+
+mod database;
+mod diagnostics;
+mod guard;
+mod outcome;
+mod scope;
+mod session;
+mod statement;
+mod transaction;
+mod variables;
+
+pub use database::{Database, Options};
+pub use outcome::{Outcome, ResultSet};
+pub use porpoise_exec::STACK_BYTES;
+pub use porpoise_planner::ResultColumn;
+pub use porpoise_storage::files::FileAccess;
+pub use session::Session;
+
+/// The version that clients are told: the MySQL whose answers Porpoise gives, then its own.
+pub const VERSION: &str = concat!("8.4.0-porpoise-", env!("CARGO_PKG_VERSION"));
+
+/// The longest statement that a client may send, in bytes.
+pub const MAX_ALLOWED_PACKET: usize = 64 << 20;

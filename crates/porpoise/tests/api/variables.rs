@@ -1,0 +1,58 @@
+//! SET.
+
+use super::*;
+
+#[test]
+fn user_variables() {
+    check(
+        "SET @a = 1, @b = @a + 1, @Text = 'Hé', @d = 1.50, @day = DATE '2024-02-29'
+        SELECT @a, @b, @text = 'HE', @d, @day, @unset => 1 NULL 1 1.50 2024-02-29 NULL
+        SET @a = (SELECT MAX(n) FROM (SELECT 5 n) t)
+        SET @a = 0, autocommit = 2 => error 1231
+        SELECT @a => 5",
+    );
+}
+
+#[test]
+fn system_variables() {
+    check(
+        "SET div_precision_increment = 1
+        SELECT 1 / 3, @@global.div_precision_increment => 0.3 4
+        SET div_precision_increment = 40
+        SHOW WARNINGS => Warning 1292 Truncated incorrect div_precision_increment value: '40'
+        SET div_precision_increment = 'a' => error 1232
+        SET sql_mode = 'no_zero_date,only_full_group_by'
+        SELECT @@sql_mode => ONLY_FULL_GROUP_BY,NO_ZERO_DATE
+        SET sql_mode = 'foo' => error 1231
+        SET version = 'a' => error 1238
+        SET foo = 1 => error 1193
+        SET NAMES utf8mb4 COLLATE utf8mb4_bin
+        SELECT 'a' = 'A' => 0
+        SET NAMES utf8mb4 COLLATE latin1_bin => error 1253
+        SET NAMES utf8
+        SELECT 'a' = 'A' => 1",
+    );
+}
+
+#[test]
+fn time_zones() {
+    check(
+        "CREATE TABLE t (at TIMESTAMP)
+        SET time_zone = '+00:00'
+        INSERT INTO t VALUES ('2024-01-01 00:00:00')
+        SET time_zone = '-5:3'
+        SELECT @@time_zone, at FROM t => -05:03 2023-12-31 18:57:00
+        SET time_zone = '+14:01' => error 1298",
+    );
+}
+
+#[test]
+fn refuses_settings_that_it_would_not_honour() {
+    check(
+        "SET sql_mode = 'PIPES_AS_CONCAT' => error 1235
+        SET NAMES latin1 => error 1235
+        SET time_zone = 'Europe/Paris' => error 1235
+        SET auto_increment_increment = 2 => error 1235
+        SET GLOBAL autocommit = 0 => error 1235",
+    );
+}

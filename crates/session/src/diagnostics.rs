@@ -1,0 +1,82 @@
+//! The notes, warnings and error of one statement.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use porpoise_functions::Context;
+use porpoise_types::{Error, Result, Settings};
+
+/// MySQL's default `max_error_count`: later conditions are counted but not kept.
+const KEPT: usize = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Level {
+    Note,
+    Warning,
+    Error,
+}
+
+/// Shared between a session and a result, which goes on adding to it as its rows are read.
+#[derive(Default)]
+pub(crate) struct Diagnostics {
+    /// Collects the warnings of expressions.
+    pub context: Arc<Context>,
+    /// What the statement itself raised, and how many there were in all.
+    raised: Mutex<(Vec<(Level, Error)>, u64)>,
+}
+
+impl Diagnostics {
+    pub fn new(settings: Settings) -> Diagnostics {
+        Diagnostics {
+            context: Arc::new(Context::new(settings)),
+            raised: Mutex::default(),
+        }
+    }
+
+    pub fn raise(&self, level: Level, condition: Error) {
+        let (kept, count) = &mut *self.raised.lock();
+        *count += 1;
+        if kept.len() < KEPT {
+            kept.push((level, condition));
+        }
+    }
+
+    pub fn fail(&self, error: &Error) {
+        self.raise(Level::Error, error.clone());
+    }
+
+    /// Fails, unless the statement said `IF [NOT] EXISTS`, which makes the error a note.
+    pub fn fail_unless(&self, is_excused: bool, error: Error) -> Result<()> {
+        if !is_excused {
+            return Err(error);
+        }
+        self.raise(Level::Note, error);
+        Ok(())
+    }
+
+    /// In strict mode, a statement that writes fails on an expression's first warning.
+    pub fn check_strict(&self) -> Result<()> {
+        if !self.context.settings.sql_mode.strict {
+            return Ok(());
+        }
+        let (warnings, _) = self.context.warnings();
+        warnings.into_iter().next().map_or(Ok(()), Err)
+    }
+
+    pub fn count(&self) -> u64 {
+        self.context.warnings().1 + self.raised.lock().1
+    }
+
+    pub fn conditions(&self) -> Vec<(Level, Error)> {
+        let raised = self.raised.lock().0.clone();
+        let (mut warnings, _) = self.context.warnings();
+        if let Some((Level::Error, error)) = raised.last() {
+            // A warning that strict mode made the error is listed once.
+            warnings.retain(|warning| warning != error);
+        }
+        let warnings = warnings
+            .into_iter()
+            .map(|warning| (Level::Warning, warning));
+        warnings.chain(raised).take(KEPT).collect()
+    }
+}

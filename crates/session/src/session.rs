@@ -1,0 +1,113 @@
+//! One client's state.
+
+use std::sync::Arc;
+
+use porpoise_syntax::ast::{Show, Statement, TableName};
+use porpoise_types::{Code, Error, Result};
+
+use crate::database::FIRST_DATABASE;
+use crate::diagnostics::Diagnostics;
+use crate::guard::catch_panic;
+use crate::transaction::Transaction;
+use crate::variables::{SystemVariables, UserVariables};
+use crate::{Database, Outcome, statement};
+
+pub struct Session {
+    pub(crate) database: Database,
+    pub(crate) current_database: Option<String>,
+    pub(crate) system: SystemVariables,
+    pub(crate) user: UserVariables,
+    pub(crate) transaction: Transaction,
+    /// Of the running statement, or else the last.
+    pub(crate) diagnostics: Arc<Diagnostics>,
+    pub(crate) last_insert_id: u64,
+    /// What `ROW_COUNT()` gives.
+    pub(crate) row_count: i64,
+    id: u32,
+}
+
+impl Session {
+    pub(crate) fn new(database: Database, id: u32) -> Session {
+        let has_first = database.catalog().read().schema(FIRST_DATABASE).is_ok();
+        Session {
+            database,
+            current_database: has_first.then(|| FIRST_DATABASE.to_owned()),
+            system: SystemVariables::default(),
+            user: UserVariables::default(),
+            transaction: Transaction::default(),
+            diagnostics: Arc::default(),
+            last_insert_id: 0,
+            row_count: -1,
+            id,
+        }
+    }
+
+    /// Runs a statement, or for a query starts it. A statement that fails changes no table.
+    pub fn execute(&mut self, statement: &Statement) -> Result<Outcome> {
+        if !matches!(statement, Statement::Show(Show::Warnings)) {
+            self.diagnostics = Arc::new(Diagnostics::new(self.system.settings()));
+        }
+        let outcome = catch_panic(|| statement::run(self, statement));
+        self.row_count = match outcome {
+            Ok(Outcome::Done { affected_rows, .. }) => affected_rows.cast_signed(),
+            _ => -1,
+        };
+        outcome.inspect_err(|error| self.diagnostics.fail(error))
+    }
+
+    /// Counts an error that came before [`execute`](Self::execute), such as a syntax error, as
+    /// the last statement's.
+    pub fn record_error(&mut self, error: &Error) {
+        self.diagnostics = Arc::default();
+        self.diagnostics.fail(error);
+        self.row_count = -1;
+    }
+
+    pub fn use_database(&mut self, name: &str) -> Result<()> {
+        self.database.catalog().read().schema(name)?;
+        self.current_database = Some(name.to_owned());
+        Ok(())
+    }
+
+    pub fn current_database(&self) -> Option<&str> {
+        self.current_database.as_deref()
+    }
+
+    /// What `CONNECTION_ID()` gives.
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// Complete once the last statement's rows have all been read.
+    pub fn warning_count(&self) -> u64 {
+        self.diagnostics.count()
+    }
+
+    /// What SHOW WARNINGS would list.
+    pub fn warnings(&self) -> Vec<Error> {
+        let conditions = self.diagnostics.conditions().into_iter();
+        conditions.map(|(_, condition)| condition).collect()
+    }
+
+    pub fn autocommit(&self) -> bool {
+        self.system.autocommit
+    }
+
+    pub fn in_transaction(&self) -> bool {
+        self.transaction.is_open()
+    }
+
+    pub(crate) fn require_database(&self) -> Result<&str> {
+        let missing = || Error::new(Code::NO_DB, "No database selected");
+        self.current_database().ok_or_else(missing)
+    }
+
+    /// The database and the name of a table.
+    pub(crate) fn qualify<'a>(&'a self, table: &'a TableName) -> Result<(&'a str, &'a str)> {
+        let database = match &table.database {
+            Some(database) => &database.name,
+            None => self.require_database()?,
+        };
+        Ok((database, &table.name.name))
+    }
+}

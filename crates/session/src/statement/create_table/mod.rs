@@ -1,0 +1,118 @@
+//! CREATE TABLE.
+
+mod column;
+mod key;
+mod selected;
+
+use std::sync::Arc;
+
+use porpoise_planner::{ResultColumn, bind_encoding};
+use porpoise_storage::catalog::Entry;
+use porpoise_storage::table::{Definition, Table};
+use porpoise_syntax::ast::CreateTable;
+use porpoise_types::{Code, Collation, Error, Result};
+
+use super::{insert, name, query};
+use crate::diagnostics::Level;
+use crate::{Outcome, Session};
+use column::NewColumn;
+
+/// InnoDB's limit.
+const MAX_COLUMNS: usize = 1017;
+
+pub(super) fn run(session: &Session, create: &CreateTable) -> Result<Outcome> {
+    let (database, table_name) = session.qualify(&create.name)?;
+    name::check_table(table_name)?;
+    let catalog = session.database.catalog();
+    let already_exists = || {
+        let error = name::table_exists(table_name);
+        session
+            .diagnostics
+            .fail_unless(create.if_not_exists, error)?;
+        Ok(Outcome::affected(0))
+    };
+    let inherited = catalog.read().schema(database)?.collation;
+    if catalog.read().entry(database, table_name).is_ok() {
+        return already_exists();
+    }
+
+    // The table is filled before it has a name, so nobody sees it half made.
+    let (table, outcome) = build(session, create, inherited)?;
+    let mut catalog = catalog.write();
+    let entries = &mut catalog.schema_mut(database)?.entries;
+    if entries.contains_key(table_name) {
+        return already_exists();
+    }
+    entries.insert(table_name.to_owned(), Entry::Table(Arc::new(table)));
+    if let Some(warning) = session.database.take_durability_warning() {
+        session.diagnostics.raise(Level::Warning, warning);
+    }
+    Ok(outcome)
+}
+
+fn build(
+    session: &Session,
+    create: &CreateTable,
+    inherited: Collation,
+) -> Result<(Table, Outcome)> {
+    let collation = bind_encoding(&create.options.encoding, inherited)?;
+    let bound = create
+        .query
+        .as_ref()
+        .map(|query| query::bind(session, query));
+    let bound = bound.transpose()?;
+    let selected = bound.as_ref().map_or(&[][..], |bound| &bound.columns);
+    let definition = define(session, create, selected, collation)?;
+    let width = definition.fields.len();
+    let targets = (width - selected.len()..width).collect();
+
+    let table = Table::new(definition, session.database.engine().memory());
+    let outcome = match bound {
+        Some(bound) => insert::fill(session, &table, targets, bound)?,
+        None => Outcome::affected(0),
+    };
+    Ok((table, outcome))
+}
+
+fn define(
+    session: &Session,
+    create: &CreateTable,
+    selected: &[ResultColumn],
+    collation: Collation,
+) -> Result<Definition> {
+    check_width(create.columns.len().max(selected.len()))?;
+    name::check_columns(create.columns.iter().map(|column| &*column.name.name))?;
+    name::check_columns(selected.iter().map(|column| &*column.field.name))?;
+    let declare = |column| NewColumn::declared(session, column, collation, &create.keys);
+    let mut columns: Vec<_> = create.columns.iter().map(declare).collect::<Result<_>>()?;
+
+    // The query's columns come last. One that is also declared takes the declaration.
+    for column in selected {
+        let is_same = |other: &NewColumn| name::same(&other.field.name, &column.field.name);
+        let column = match columns.iter().position(is_same) {
+            Some(declared) => columns.remove(declared),
+            None => selected::column(session, column, &create.keys),
+        };
+        columns.push(column);
+    }
+    check_width(columns.len())?;
+
+    Ok(Definition {
+        name: create.name.name.name.clone(),
+        unique_keys: key::unique_keys(&create.keys, &columns)?,
+        auto_increment: key::auto_increment(create, &columns)?,
+        fields: columns.iter().map(|column| column.field.clone()).collect(),
+        defaults: columns.into_iter().map(|column| column.default).collect(),
+    })
+}
+
+fn check_width(columns: usize) -> Result<()> {
+    match columns {
+        0 => {
+            let message = "A table must have at least one visible column.";
+            Err(Error::new(Code::TABLE_WITHOUT_COLUMNS, message))
+        }
+        1..=MAX_COLUMNS => Ok(()),
+        _ => Err(Error::new(Code::TOO_MANY_FIELDS, "Too many columns")),
+    }
+}

@@ -1,0 +1,52 @@
+//! Telling when a whole column can be stored as it is, without converting each value.
+//!
+//! The tests look at every value that a column draws on, used or not. That can only err towards
+//! converting.
+
+use porpoise_types::{Collation, DataType, TextKind, TextType, i256};
+use porpoise_vector::{Column, Strings, Values};
+
+/// Whether storing the column's values as `to` would change none and raise nothing.
+pub(super) fn is_unchanged(column: &Column, from: &DataType, to: &DataType) -> bool {
+    let values = column.base().values();
+    match (from, to) {
+        (DataType::Int(_), DataType::Int(to)) => {
+            let (least, greatest) = to.range();
+            lies_within(values, i256::from_i128(least), i256::from_i128(greatest))
+        }
+        (DataType::Decimal(from), DataType::Decimal(to)) if from.held == to.held => {
+            let greatest = i256::from_i128(10).wrapping_pow(to.precision.into()) - i256::ONE;
+            let least = if to.unsigned { i256::ZERO } else { -greatest };
+            lies_within(values, least, greatest)
+        }
+        (DataType::Text(from), DataType::Text(to)) => {
+            from.collation.charset() == to.collation.charset() && all_fit(values.strings(), to)
+        }
+        _ => from == to,
+    }
+}
+
+pub(super) fn has_null(column: &Column) -> bool {
+    column.base().nulls().is_some() && column.to_flat().nulls().is_some()
+}
+
+fn lies_within(values: &Values, least: i256, greatest: i256) -> bool {
+    values
+        .bounds()
+        .is_none_or(|(low, high)| least <= low && high <= greatest)
+}
+
+fn all_fit(strings: &Strings, ty: &TextType) -> bool {
+    let (length, charset) = (ty.length as usize, ty.collation.charset());
+    let is_short = |text: &[u8]| text.len() <= length || charset.char_count(text) <= length;
+    let mut strings = strings.iter();
+    match ty.kind {
+        TextKind::Large => strings.all(|text| text.len() <= length),
+        TextKind::Varying => strings.all(is_short),
+        // BINARY pads its values, and CHAR drops their trailing spaces.
+        TextKind::Fixed if ty.collation == Collation::Binary => {
+            strings.all(|text| text.len() == length)
+        }
+        TextKind::Fixed => strings.all(|text| is_short(text) && !text.ends_with(b" ")),
+    }
+}

@@ -1,0 +1,102 @@
+//! Queries and EXPLAIN, and the steps of a query that other statements share.
+
+use std::sync::Arc;
+
+use porpoise_exec::QueryStream;
+use porpoise_functions::evaluate_constant;
+use porpoise_planner::{BoundQuery, bind_assigned, bind_query, logical};
+use porpoise_syntax::ast::{self, QueryBody, Select, SelectExpr, SelectItem};
+use porpoise_types::{Code, DataType, Error, Result, Value};
+
+use super::show;
+use crate::scope::Scope;
+use crate::variables::Constant;
+use crate::{Outcome, ResultSet, Session};
+
+pub(super) fn select(session: &Session, query: &ast::Query) -> Result<Outcome> {
+    let BoundQuery { query, columns } = bind(session, query)?;
+    let stream = start(session, query)?;
+    let rows = ResultSet::running(columns, stream, session.diagnostics.clone());
+    Ok(Outcome::Rows(rows))
+}
+
+pub(super) fn explain(session: &Session, query: &ast::Query, analyze: bool) -> Result<Outcome> {
+    let (context, engine) = (&session.diagnostics.context, session.database.engine());
+    let query = bind(session, query)?.query;
+    let plan = Arc::new(porpoise_planner::plan(query, context, engine)?);
+    let mut profile = None;
+    if analyze {
+        let mut stream = engine.execute(plan.clone(), context.clone())?;
+        while stream.next_chunk()?.is_some() {}
+        profile = Some(stream.profile());
+    }
+    let text = porpoise_planner::explain(&plan, profile.as_ref());
+    let field = show::text_field("EXPLAIN", text.len());
+    Ok(show::rows(
+        session,
+        vec![field],
+        &[vec![Value::bytes(text)]],
+    ))
+}
+
+pub(super) fn bind(session: &Session, query: &ast::Query) -> Result<BoundQuery> {
+    bind_query(query, &Scope::new(session), &session.diagnostics.context)
+}
+
+pub(super) fn start(session: &Session, query: logical::Query) -> Result<QueryStream> {
+    let (context, engine) = (&session.diagnostics.context, session.database.engine());
+    let plan = porpoise_planner::plan(query, context, engine)?;
+    engine.execute(Arc::new(plan), context.clone())
+}
+
+/// The value of an expression outside a query, as in SET.
+pub(super) fn evaluate(session: &Session, expr: &ast::Expr) -> Result<Constant> {
+    evaluate_for(session, expr, &DataType::Null)
+}
+
+/// The same for a column of type `target`, which decides whether `0x41` is a number.
+pub(super) fn evaluate_for(
+    session: &Session,
+    expr: &ast::Expr,
+    target: &DataType,
+) -> Result<Constant> {
+    let context = &session.diagnostics.context;
+    match bind_assigned(expr, target, &Scope::new(session), context) {
+        Ok(bound) => Ok(Constant {
+            value: evaluate_constant(&bound, context)?,
+            ty: bound.ty,
+        }),
+        // A subquery needs a plan. Anything else that is unsupported is refused again.
+        Err(error) if error.code() == Code::NOT_SUPPORTED => evaluate_as_query(session, expr),
+        Err(error) => Err(error),
+    }
+}
+
+fn evaluate_as_query(session: &Session, expr: &ast::Expr) -> Result<Constant> {
+    let item = SelectItem::Expr(SelectExpr {
+        expr: expr.clone(),
+        alias: None,
+        text: String::new(),
+    });
+    let select = Select {
+        items: vec![item],
+        ..Select::default()
+    };
+    let query = of_body(QueryBody::Select(Box::new(select)));
+    let BoundQuery { query, columns } = bind(session, &query)?;
+    let chunk = start(session, query)?.next_chunk()?;
+    let chunk = chunk.ok_or_else(|| Error::internal("an expression gave no value"))?;
+    Ok(Constant {
+        value: chunk.columns()[0].get(0).to_value(),
+        ty: columns[0].field.ty.clone(),
+    })
+}
+
+pub(super) fn of_body(body: QueryBody) -> ast::Query {
+    ast::Query {
+        with: None,
+        body,
+        order_by: Vec::new(),
+        limit: None,
+    }
+}

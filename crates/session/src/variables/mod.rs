@@ -1,0 +1,35 @@
+//! System and user variables.
+
+mod names;
+mod sql_mode;
+mod system;
+mod time_zone;
+mod user;
+
+use porpoise_functions::Expr;
+use porpoise_types::{Code, Coercibility, Collation, DataType, Error, TextKind, TextType, Value};
+
+pub(crate) use system::SystemVariables;
+pub(crate) use user::UserVariables;
+
+/// The value of an expression that reads no table.
+pub(crate) struct Constant {
+    pub value: Value,
+    pub ty: DataType,
+}
+
+/// A string that the server supplies, as a literal.
+pub(crate) fn system_text(text: Option<&str>) -> Expr {
+    let ty = DataType::Text(TextType {
+        kind: TextKind::Varying,
+        length: text.map_or(0, str::len).max(64) as u32,
+        collation: Collation::DEFAULT,
+        coercibility: Coercibility::System,
+    });
+    Expr::literal(text.map_or(Value::Null, Value::bytes), ty)
+}
+
+fn wrong_value(variable: &str, value: &str) -> Error {
+    let message = format!("Variable '{variable}' can't be set to the value of '{value:.200}'");
+    Error::new(Code::WRONG_VALUE_FOR_VAR, message)
+}
