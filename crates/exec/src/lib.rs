@@ -1,3 +1,20 @@
 //! Operators and the scheduler that runs them.
+//!
+//! An [`Engine`] runs a [`plan::PhysicalPlan`] as a series of [pipelines](pipeline) over
+//! [sources](source).
 
+mod aggregate;
+mod engine;
+mod execute;
+mod join;
+mod keys;
+mod operators;
+pub mod pipeline;
+pub mod plan;
+mod scan;
+pub mod sort;
 pub mod source;
+
+pub use engine::{Engine, EngineOptions, STACK_BYTES, Sizes};
+pub use execute::{NodeProfile, Profile, QueryStream};
+pub use scan::{TableScan, estimate_selectivity};

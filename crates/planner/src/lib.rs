@@ -2,10 +2,24 @@
 
 mod bind;
 mod catalog;
+mod explain;
 pub mod logical;
+mod physical;
+mod rewrite;
 
 pub use bind::{
     BoundQuery, Origin, ResultColumn, bind_assigned, bind_constant, bind_encoding, bind_query,
     bind_type,
 };
 pub use catalog::{Catalog, Relation, Variable, View};
+pub use explain::explain;
+
+/// Optimizes a bound query and chooses how to run it.
+pub fn plan(
+    mut query: logical::Query,
+    context: &std::sync::Arc<porpoise_functions::Context>,
+    engine: &porpoise_exec::Engine,
+) -> porpoise_types::Result<porpoise_exec::plan::PhysicalPlan> {
+    rewrite::rewrite(&mut query, context)?;
+    physical::lower(query, context, engine)
+}

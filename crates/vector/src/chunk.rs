@@ -31,6 +31,11 @@ impl Chunk {
         self.columns
     }
 
+    pub fn push(&mut self, column: Column) {
+        debug_assert_eq!(column.len(), self.rows);
+        self.columns.push(column);
+    }
+
     /// The columns at `positions`.
     pub fn project(&self, positions: &[usize]) -> Chunk {
         Chunk::new(

@@ -110,6 +110,16 @@ impl Expr {
         }
     }
 
+    /// Makes it read other columns, of the same types.
+    pub fn rename(&mut self, rename: &dyn Fn(ColumnId) -> ColumnId) {
+        if let ExprKind::Column(id) = &mut self.kind {
+            *id = rename(*id);
+        }
+        self.args_mut()
+            .iter_mut()
+            .for_each(|arg| arg.rename(rename));
+    }
+
     /// The operands of `form`, however nested; or the expression itself if it is something else.
     pub fn split(self, form: Form) -> Vec<Expr> {
         match self.kind {

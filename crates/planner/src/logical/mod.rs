@@ -4,11 +4,15 @@
 //! unless their comment says otherwise; unused ones are pruned later. A correlated subquery is
 //! the right input of a [`Join`] that uses columns of the left input, at any depth within it.
 
+mod traverse;
+
 use std::sync::Arc;
 
+pub use porpoise_exec::plan::{JoinKind, SortKey};
 use porpoise_exec::source::Source;
 use porpoise_functions::aggregate::AggregateCall;
 use porpoise_functions::{ColumnId, ColumnTable, Expr};
+pub use traverse::{ColumnSet, reads_any, reads_only};
 
 /// A whole query.
 #[derive(Clone, Debug)]
@@ -88,26 +92,6 @@ pub struct Join {
     /// The comparison of `IN` or `ANY`, in mark and anti joins. Unlike with a condition, it
     /// matters whether it is false or NULL for rows that match.
     pub test: Option<Expr>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum JoinKind {
-    Inner,
-    Left,
-    /// Each left row with one more column: the OR of the test over its matches, or without a
-    /// test whether there is a match. This is what EXISTS and IN are bound to.
-    Mark(ColumnId),
-    /// The left rows whose mark would be true.
-    Semi,
-    /// The left rows whose mark would be false.
-    Anti,
-}
-
-/// NULLs come first in ascending order, and last in descending order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SortKey {
-    pub column: ColumnId,
-    pub descending: bool,
 }
 
 impl Plan {

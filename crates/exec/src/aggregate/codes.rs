@@ -1,0 +1,74 @@
+//! Spotting equal keys within a chunk without hashing them.
+
+use porpoise_vector::{Chunk, Column, Flat, Width};
+
+/// A number below `bound` for each row. Rows with the same code have the same key, though one
+/// key may have several codes.
+pub struct Codes {
+    pub codes: Vec<u32>,
+    pub bound: usize,
+}
+
+impl Codes {
+    /// Combines dictionary codes and small ranges of integers, if few combinations are possible.
+    pub fn of(keys: &Chunk) -> Option<Codes> {
+        let mut combined = Codes {
+            codes: vec![0; keys.rows()],
+            bound: 1,
+        };
+        for column in keys.columns() {
+            let room = 2 * keys.rows() / combined.bound;
+            match column {
+                Column::Constant { .. } => {}
+                Column::Dictionary(dictionary) if dictionary.entries.len() <= room => {
+                    combined.add(dictionary.codes.iter().copied(), dictionary.entries.len());
+                }
+                Column::Dictionary(_) => return None,
+                Column::Flat(flat) => combined.add_range(flat, room)?,
+            }
+        }
+        Some(combined)
+    }
+
+    fn add_range(&mut self, column: &Flat, room: usize) -> Option<()> {
+        let values = column.values();
+        if column.nulls().is_some() || values.width() > Width::I64 {
+            return None;
+        }
+        let (least, greatest) = values.bounds()?;
+        let (least, greatest) = (least.as_i128(), greatest.as_i128());
+        let span = usize::try_from(greatest - least + 1)
+            .ok()
+            .filter(|&span| span <= room)?;
+        self.add(
+            values
+                .exact::<i64>()
+                .iter()
+                .map(|&value| (value - least as i64) as u32),
+            span,
+        );
+        Some(())
+    }
+
+    fn add(&mut self, digits: impl Iterator<Item = u32>, base: usize) {
+        for (code, digit) in self.codes.iter_mut().zip(digits) {
+            *code = *code * base as u32 + digit;
+        }
+        self.bound *= base;
+    }
+
+    /// Renumbers the codes in order of appearance, and gives the first row of each.
+    pub fn first_rows(&mut self) -> Vec<u32> {
+        let mut numbers = vec![u32::MAX; self.bound];
+        let mut first_rows = Vec::new();
+        for (row, code) in self.codes.iter_mut().enumerate() {
+            let number = &mut numbers[*code as usize];
+            if *number == u32::MAX {
+                *number = first_rows.len() as u32;
+                first_rows.push(row as u32);
+            }
+            *code = *number;
+        }
+        first_rows
+    }
+}

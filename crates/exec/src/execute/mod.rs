@@ -1,0 +1,253 @@
+//! Running a physical plan.
+//!
+//! The calling thread walks the plan. At a node that needs all of an input first, such as the
+//! build side of a join, it runs that input's pipeline on the workers and waits. What comes back
+//! from each node is [`Feed`]s: the pipeline so far, for the parent to extend or to run.
+
+mod aggregate;
+mod join;
+mod profile;
+mod query;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use porpoise_functions::{ColumnId, Context, Evaluator, Expr, evaluate_constant};
+use porpoise_memory::Pool;
+use porpoise_types::{DataType, Error, Result};
+use porpoise_vector::{Chunk, FlatBuilder};
+use profile::Meter;
+pub use profile::{NodeProfile, Profile};
+pub use query::QueryStream;
+
+use crate::Engine;
+use crate::join::JoinFilter;
+use crate::operators::{Collect, Collected, Limit, Projection, Projector, Selection};
+use crate::pipeline::{ChunkStream, Feed, Run, Sink};
+use crate::plan::{JoinFilterId, Node, Op, PhysicalPlan, Scan, SortKey};
+use crate::scan::TableScan;
+use crate::sort::{OrderBy, SortColumn};
+
+struct Executor<'a> {
+    engine: &'a Engine,
+    plan: &'a PhysicalPlan,
+    context: &'a Arc<Context>,
+    pool: Pool,
+    /// By node, from when it starts.
+    meters: Vec<Option<Arc<Meter>>>,
+    join_filters: HashMap<JoinFilterId, Arc<JoinFilter>>,
+    shared: HashMap<usize, Arc<Collected>>,
+}
+
+impl Executor<'_> {
+    fn feeds(&mut self, node: &Node) -> Result<Vec<Feed>> {
+        let feeds = match &node.op {
+            Op::Scan(scan) => vec![self.scan(node, scan)?],
+            Op::Values(rows) => vec![self.values(node, rows)?],
+            Op::Shared { body, columns } => vec![self.shared(node, *body, columns)?],
+            Op::Selection(condition) => self.selection(node, condition)?,
+            Op::Projection(exprs) => self.project(&node.inputs[0], exprs)?,
+            Op::HashJoin(join) => self.join(node, join)?,
+            Op::HashAggregate { keys, aggregates } => vec![self.aggregate(node, keys, aggregates)?],
+            Op::Sort { keys, limit } => vec![self.sort(node, keys, *limit)?],
+            Op::Limit { offset, count, per } => vec![self.limit(node, (*offset, *count), per)?],
+            Op::Union(columns) => self.union(node, columns)?,
+        };
+        let meter = self.meter(node);
+        Ok(feeds
+            .into_iter()
+            .map(|feed| meter.measure_feed(feed))
+            .collect())
+    }
+
+    fn meter(&mut self, node: &Node) -> Arc<Meter> {
+        let start = || Meter::new(self.pool.child(purpose(&node.op)));
+        self.meters[node.id].get_or_insert_with(start).clone()
+    }
+
+    /// Runs `feeds` to their end, into a sink that belongs to `node`.
+    fn run(&mut self, node: &Node, feeds: Vec<Feed>, sink: Arc<dyn Sink>) -> Result<()> {
+        Run::start(self.engine, feeds, self.meter(node).measure_sink(sink)).wait()
+    }
+
+    fn collect(&mut self, node: &Node, feeds: Vec<Feed>) -> Result<Collected> {
+        let sink = Arc::new(Collect::new(&self.meter(node).pool));
+        self.run(node, feeds, sink.clone())?;
+        Ok(sink.no_more_input())
+    }
+
+    fn scan(&mut self, node: &Node, scan: &Scan) -> Result<Feed> {
+        let (pool, sizes) = (self.meter(node).pool.clone(), self.engine.sizes());
+        let mut table = TableScan::new(
+            &scan.source,
+            &scan.columns,
+            &scan.filters,
+            self.context,
+            pool,
+            sizes,
+        )?;
+        for (column, id) in &scan.join_filters {
+            if let Some(filter) = self.join_filters.get(id) {
+                table.add_join_filter(*column, filter.clone());
+            }
+        }
+        Ok(table.into_feed(&node.output))
+    }
+
+    fn values(&self, node: &Node, rows: &[Vec<Expr>]) -> Result<Feed> {
+        let mut columns = Vec::new();
+        for (position, &id) in node.output.iter().enumerate() {
+            let mut column = FlatBuilder::new(self.plan.columns.ty(id).lane());
+            for row in rows {
+                column.push(evaluate_constant(&row[position], self.context)?.as_ref());
+            }
+            columns.push(column.finish().into());
+        }
+        let chunk = Chunk::new(columns, rows.len());
+        Ok(Feed::computed(
+            1,
+            self.engine.sizes().chunk_rows,
+            move |_| Ok(chunk.clone()),
+        ))
+    }
+
+    fn shared(&mut self, node: &Node, index: usize, columns: &[ColumnId]) -> Result<Feed> {
+        let body = self.plan.shared[index].as_ref();
+        let body = body.ok_or_else(|| Error::internal("a shared plan is missing"))?;
+        if !self.shared.contains_key(&index) {
+            let feeds = self.feeds(body)?;
+            let rows = self.collect(node, feeds)?;
+            self.shared.insert(index, Arc::new(rows));
+        }
+        let positions = positions(columns, &body.output)?;
+        Ok(self.shared[&index]
+            .clone()
+            .feed(positions, self.engine.sizes()))
+    }
+
+    fn selection(&mut self, node: &Node, condition: &Expr) -> Result<Vec<Feed>> {
+        let input = &node.inputs[0];
+        let condition = Evaluator::new(condition, &input.output, self.context)?;
+        let output = positions(&node.output, &input.output)?;
+        let chunk_rows = self.engine.sizes().chunk_rows;
+        let select = move |child| -> Box<dyn crate::pipeline::Operator> {
+            Box::new(Selection::new(
+                child,
+                condition.clone(),
+                output.clone(),
+                chunk_rows,
+            ))
+        };
+        Ok(self
+            .feeds(input)?
+            .into_iter()
+            .map(|feed| feed.then(select.clone()))
+            .collect())
+    }
+
+    /// The rows of `input`, as the values of `exprs`.
+    fn project(&mut self, input: &Node, exprs: &[Expr]) -> Result<Vec<Feed>> {
+        let projector = Projector::new(exprs, &input.output, self.context)?;
+        let extend = |feed: Feed| {
+            let projector = projector.clone();
+            feed.then(move |child| {
+                Box::new(Projection {
+                    child,
+                    projector: projector.clone(),
+                })
+            })
+        };
+        Ok(self.feeds(input)?.into_iter().map(extend).collect())
+    }
+
+    fn sort(&mut self, node: &Node, keys: &[SortKey], limit: Option<usize>) -> Result<Feed> {
+        let input = &node.inputs[0];
+        let columns: Vec<ColumnId> = keys.iter().map(|key| key.column).collect();
+        let keys = keys
+            .iter()
+            .zip(positions(&columns, &input.output)?)
+            .map(|(key, position)| {
+                let ty = self.plan.columns.ty(key.column).clone();
+                SortColumn {
+                    position,
+                    ty,
+                    descending: key.descending,
+                }
+            });
+        let (keys, output) = (keys.collect(), positions(&node.output, &input.output)?);
+        let (meter, sizes) = (self.meter(node), self.engine.sizes());
+        let sort = Arc::new(OrderBy::new(keys, output, limit, meter.pool.clone(), sizes));
+        let feeds = self.feeds(input)?;
+        self.run(node, feeds, sort.clone())?;
+        meter.time(|| self.engine.install(|| sort.no_more_input()))
+    }
+
+    fn start_limit(&mut self, node: &Node, range: (u64, u64), per: &[ColumnId]) -> Result<Limit> {
+        let input = &node.inputs[0];
+        let feeds = if range.1 == 0 {
+            Vec::new()
+        } else {
+            self.feeds(input)?
+        };
+        let keys = (positions(per, &input.output)?, &self.types(per)[..]);
+        Ok(Limit::new(
+            ChunkStream::start(self.engine, feeds),
+            range,
+            keys,
+            &self.meter(node).pool,
+        ))
+    }
+
+    fn limit(&mut self, node: &Node, range: (u64, u64), per: &[ColumnId]) -> Result<Feed> {
+        let mut limit = self.start_limit(node, range, per)?;
+        let mut kept = Collected {
+            chunks: Vec::new(),
+            memory: self.meter(node).pool.reservation(),
+        };
+        while let Some(chunk) = limit.next_chunk()? {
+            kept.memory.grow(chunk.bytes())?;
+            kept.chunks.push(chunk.compact());
+        }
+        Ok(Arc::new(kept).feed((0..node.output.len()).collect(), self.engine.sizes()))
+    }
+
+    fn union(&mut self, node: &Node, columns: &[Vec<ColumnId>]) -> Result<Vec<Feed>> {
+        let mut feeds = Vec::new();
+        for (input, columns) in node.inputs.iter().zip(columns) {
+            feeds.extend(self.project(input, &self.references(columns))?);
+        }
+        Ok(feeds)
+    }
+
+    fn references(&self, columns: &[ColumnId]) -> Vec<Expr> {
+        columns
+            .iter()
+            .map(|&id| self.plan.columns.expr(id))
+            .collect()
+    }
+
+    fn types(&self, columns: &[ColumnId]) -> Vec<DataType> {
+        columns
+            .iter()
+            .map(|&id| self.plan.columns.ty(id).clone())
+            .collect()
+    }
+}
+
+/// Where each of `columns` is in `layout`.
+fn positions(columns: &[ColumnId], layout: &[ColumnId]) -> Result<Vec<usize>> {
+    let position = |id| layout.iter().position(|other| other == id);
+    let positions: Option<Vec<usize>> = columns.iter().map(position).collect();
+    positions.ok_or_else(|| Error::internal("an operator's input lacks a column"))
+}
+
+/// What an out-of-memory error calls a node.
+fn purpose(op: &Op) -> &'static str {
+    match op {
+        Op::Scan(_) => "a scan",
+        Op::HashJoin(_) => "a join",
+        Op::HashAggregate { .. } => "an aggregation",
+        Op::Sort { .. } => "a sort",
+        _ => "an intermediate result",
+    }
+}

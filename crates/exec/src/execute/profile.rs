@@ -1,0 +1,128 @@
+//! Measuring what each node of a plan does, for EXPLAIN ANALYZE.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use porpoise_memory::Pool;
+use porpoise_types::Result;
+use porpoise_vector::Chunk;
+
+use crate::pipeline::{Feed, Next, Operator, Sink, SinkInput};
+
+/// The figures of each node, by its id. `None` for one that never had to run.
+#[derive(Clone, Debug)]
+pub struct Profile(pub Vec<Option<NodeProfile>>);
+
+#[derive(Clone, Copy, Debug)]
+pub struct NodeProfile {
+    pub rows: u64,
+    /// Summed over the workers, without the time of the node's inputs.
+    pub time: Duration,
+    pub peak_bytes: usize,
+}
+
+/// A running node's counters and memory pool.
+pub struct Meter {
+    pub pool: Pool,
+    rows: AtomicU64,
+    nanos: AtomicU64,
+}
+
+thread_local! {
+    /// The time spent in measured calls within the one that this thread is in.
+    static NESTED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+impl Meter {
+    pub fn new(pool: Pool) -> Arc<Meter> {
+        Arc::new(Meter {
+            pool,
+            rows: AtomicU64::new(0),
+            nanos: AtomicU64::new(0),
+        })
+    }
+
+    pub fn read(&self) -> NodeProfile {
+        let time = Duration::from_nanos(self.nanos.load(Relaxed));
+        NodeProfile {
+            rows: self.rows.load(Relaxed),
+            time,
+            peak_bytes: self.pool.peak(),
+        }
+    }
+
+    pub fn count(&self, chunk: &Chunk) {
+        self.rows.fetch_add(chunk.rows() as u64, Relaxed);
+    }
+
+    pub fn time<R>(&self, work: impl FnOnce() -> R) -> R {
+        let (outer, started) = (NESTED.take(), Instant::now());
+        let result = work();
+        let elapsed = started.elapsed();
+        let nested = NESTED.replace(outer + elapsed);
+        self.nanos
+            .fetch_add(elapsed.saturating_sub(nested).as_nanos() as u64, Relaxed);
+        result
+    }
+
+    pub fn measure_feed(self: &Arc<Self>, feed: Feed) -> Feed {
+        let meter = self.clone();
+        feed.then(move |inner| {
+            Box::new(Measured {
+                inner,
+                meter: meter.clone(),
+            })
+        })
+    }
+
+    pub fn measure_sink(self: &Arc<Self>, inner: Arc<dyn Sink>) -> Arc<dyn Sink> {
+        Arc::new(Measured {
+            inner,
+            meter: self.clone(),
+        })
+    }
+}
+
+struct Measured<T> {
+    inner: T,
+    meter: Arc<Meter>,
+}
+
+impl Operator for Measured<Box<dyn Operator>> {
+    fn open(&mut self, morsel: usize) -> Result<()> {
+        self.meter.time(|| self.inner.open(morsel))
+    }
+
+    fn next(&mut self, chunk: &mut Chunk) -> Result<Next> {
+        let next = self.meter.time(|| self.inner.next(chunk))?;
+        if next == Next::Ready {
+            self.meter.count(chunk);
+        }
+        Ok(next)
+    }
+
+    fn close(&mut self) {
+        self.inner.close();
+    }
+}
+
+impl Sink for Measured<Arc<dyn Sink>> {
+    fn input(self: Arc<Self>) -> Result<Box<dyn SinkInput>> {
+        Ok(Box::new(Measured {
+            inner: self.inner.clone().input()?,
+            meter: self.meter.clone(),
+        }))
+    }
+}
+
+impl SinkInput for Measured<Box<dyn SinkInput>> {
+    fn add_input(&mut self, morsel: usize, chunk: Chunk) -> Result<()> {
+        self.meter.time(|| self.inner.add_input(morsel, chunk))
+    }
+
+    fn end_morsel(&mut self, morsel: usize) -> Result<()> {
+        self.meter.time(|| self.inner.end_morsel(morsel))
+    }
+}

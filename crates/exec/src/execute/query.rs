@@ -1,0 +1,76 @@
+//! A running query, as its caller sees it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use porpoise_functions::Context;
+use porpoise_types::Result;
+use porpoise_vector::Chunk;
+
+use super::{Executor, Meter, Profile, positions};
+use crate::Engine;
+use crate::operators::Limit;
+use crate::pipeline::ChunkStream;
+use crate::plan::{Op, PhysicalPlan};
+
+/// The rows of a query. Dropping it cancels whatever is still running.
+pub struct QueryStream {
+    rows: Rows,
+    /// Where the result's columns are among the root's.
+    output: Vec<usize>,
+    meters: Vec<Option<Arc<Meter>>>,
+}
+
+enum Rows {
+    All(ChunkStream),
+    /// A limit at the root need not keep its rows, as one further down does.
+    Limited(Box<Limit>, Arc<Meter>),
+}
+
+impl Engine {
+    /// Runs every pipeline but the last, which runs as the stream is read.
+    pub fn execute(&self, plan: Arc<PhysicalPlan>, context: Arc<Context>) -> Result<QueryStream> {
+        let mut executor = Executor {
+            engine: self,
+            plan: &plan,
+            context: &context,
+            pool: self.memory().child("a query"),
+            meters: vec![None; plan.node_count],
+            join_filters: HashMap::new(),
+            shared: HashMap::new(),
+        };
+        let root = &plan.root;
+        let rows = match &root.op {
+            Op::Limit { offset, count, per } => {
+                let limit = executor.start_limit(root, (*offset, *count), per)?;
+                Rows::Limited(Box::new(limit), executor.meter(root))
+            }
+            _ => Rows::All(ChunkStream::start(self, executor.feeds(root)?)),
+        };
+        let output = positions(&plan.output, &root.output)?;
+        Ok(QueryStream {
+            rows,
+            output,
+            meters: executor.meters,
+        })
+    }
+}
+
+impl QueryStream {
+    pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {
+        let chunk = match &mut self.rows {
+            Rows::All(stream) => stream.next_chunk()?,
+            Rows::Limited(limit, meter) => limit.next_chunk()?.inspect(|chunk| meter.count(chunk)),
+        };
+        Ok(chunk.map(|chunk| chunk.project(&self.output)))
+    }
+
+    pub fn profile(&self) -> Profile {
+        Profile(
+            self.meters
+                .iter()
+                .map(|meter| meter.as_deref().map(Meter::read))
+                .collect(),
+        )
+    }
+}

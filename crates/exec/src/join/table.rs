@@ -1,0 +1,300 @@
+//! The hash table of a join.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use porpoise_memory::Reservation;
+use porpoise_types::{Collation, Error, Result};
+use porpoise_vector::{Flat, selection};
+use rayon::prelude::*;
+
+use super::keys::{KeyCodec, Keys, NO_MATCH};
+use crate::keys::mix;
+
+/// Ends a chain. Links are row numbers plus one, so that zeroed memory is an empty table.
+const END: u32 = 0;
+/// Keys are their own slots if they span at most this many, or this many for each row.
+const DIRECT_SLOTS: u64 = 1 << 18;
+const DIRECT_SLOTS_PER_ROW: u64 = 8;
+/// The rows that it takes to make a further building task worth while.
+const ROWS_PER_TASK: usize = 1 << 15;
+
+/// Finds the build rows that have a given key. Rows of one slot form a chain, in row order.
+pub struct JoinTable {
+    codec: KeyCodec,
+    keys: Keys,
+    slots: Slots,
+    heads: Vec<u32>,
+    /// Atomic only so that tasks that own different slots can link their rows at once.
+    next: Vec<AtomicU32>,
+    /// Whether no key occurs twice.
+    unique: bool,
+}
+
+/// How words map to slots. The last slot takes [`NO_MATCH`], and stays empty.
+#[derive(Clone, Copy)]
+struct Slots {
+    count: usize,
+    direct: bool,
+}
+
+impl Slots {
+    #[inline]
+    fn of(self, word: u64) -> usize {
+        match word {
+            NO_MATCH => self.count,
+            _ if self.direct => word as usize,
+            _ => mix(word) as usize & (self.count - 1),
+        }
+    }
+}
+
+/// A probe chunk's progress through its matches.
+#[derive(Default)]
+pub struct Cursor {
+    keys: Keys,
+    /// For each probe row, the next link of its chain.
+    links: Vec<u32>,
+    /// All probe rows before this one have met all their matches.
+    pub row: usize,
+}
+
+impl Cursor {
+    pub fn is_done(&self) -> bool {
+        self.row == self.links.len()
+    }
+
+    /// Gives up on the remaining matches of the current row.
+    pub fn skip_row(&mut self) {
+        self.links[self.row] = END;
+    }
+}
+
+/// Matches, as a probe row and a build row each.
+#[derive(Default)]
+pub struct Pairs {
+    pub probe: Vec<u32>,
+    pub build: Vec<u32>,
+}
+
+impl JoinTable {
+    pub fn build(
+        columns: &[Flat],
+        rows: usize,
+        (collations, null_safe): (Vec<Collation>, Vec<bool>),
+        memory: &mut Reservation,
+    ) -> Result<JoinTable> {
+        if rows >= u32::MAX as usize {
+            return Err(Error::unsupported(
+                "a join whose smaller side has over 4 billion rows",
+            ));
+        }
+        let codec = KeyCodec::new(columns, collations, null_safe);
+        let direct_limit = DIRECT_SLOTS.max(DIRECT_SLOTS_PER_ROW * rows as u64);
+        let slots = match codec.bound() {
+            Some(bound) if bound <= direct_limit => Slots {
+                count: bound as usize,
+                direct: true,
+            },
+            _ => Slots {
+                count: (rows * 2).next_power_of_two(),
+                direct: false,
+            },
+        };
+        let serialized = match codec {
+            KeyCodec::Packed(_) => 0,
+            _ => columns.iter().map(|column| column.bytes() + 8 * rows).sum(),
+        };
+        memory.grow(4 * slots.count + 12 * rows + serialized)?;
+
+        let keys = codec.encode(columns, rows);
+        let next = std::iter::repeat_with(AtomicU32::default)
+            .take(rows)
+            .collect();
+        let mut table = JoinTable {
+            codec,
+            keys,
+            slots,
+            heads: Vec::new(),
+            next,
+            unique: true,
+        };
+        let mut heads = vec![END; slots.count + 1];
+        let tasks = (rows / ROWS_PER_TASK).clamp(1, rayon::current_num_threads());
+        let share = slots.count.div_ceil(tasks);
+        let shares = heads[..slots.count].par_chunks_mut(share).enumerate();
+        let unique = shares
+            .map(|(task, heads)| table.link(task * share, heads))
+            .min();
+        (table.heads, table.unique) = (heads, unique.unwrap_or(true));
+        Ok(table)
+    }
+
+    /// Links the rows whose slots are `heads`, which start at slot `first`. Going backwards
+    /// leaves chains in row order. Tells whether the rows' keys are all different.
+    fn link(&self, first: usize, heads: &mut [u32]) -> bool {
+        const BLOCK: usize = 2048;
+        let mut unique = true;
+        for (block, words) in self.keys.words.chunks(BLOCK).enumerate().rev() {
+            let slots: Vec<usize> = words
+                .iter()
+                .map(|&word| self.slots.of(word).wrapping_sub(first))
+                .collect();
+            let own = selection::matching(slots.iter().map(|&slot| slot < heads.len()));
+            for &offset in own.iter().rev() {
+                let row = block * BLOCK + offset as usize;
+                let head = &mut heads[slots[offset as usize]];
+                unique = unique && self.find(*head, &self.keys, row) == END;
+                self.next[row].store(*head, Relaxed);
+                *head = row as u32 + 1;
+            }
+        }
+        unique
+    }
+
+    pub fn rows(&self) -> usize {
+        self.next.len()
+    }
+
+    pub fn start(&self, columns: &[Flat], rows: usize) -> Cursor {
+        let keys = self.codec.encode(columns, rows);
+        // A pass of its own lets the processor overlap the cache misses.
+        let links = keys
+            .words
+            .iter()
+            .map(|&word| self.heads[self.slots.of(word)])
+            .collect();
+        Cursor {
+            keys,
+            links,
+            row: 0,
+        }
+    }
+
+    /// The first match of every probe row that has one.
+    pub fn first_matches(&self, cursor: &mut Cursor) -> Pairs {
+        if !self.slots.direct {
+            for (row, link) in cursor.links.iter_mut().enumerate() {
+                *link = self.find(*link, &cursor.keys, row);
+            }
+        }
+        cursor.row = cursor.links.len();
+        let probe = selection::matching(cursor.links.iter().map(|&link| link != END));
+        let build = probe
+            .iter()
+            .map(|&row| cursor.links[row as usize] - 1)
+            .collect();
+        Pairs { probe, build }
+    }
+
+    /// Further matches in probe order: at most `limit`, or one for each probe row.
+    pub fn next_matches(&self, cursor: &mut Cursor, limit: usize) -> Pairs {
+        if self.unique {
+            return self.first_matches(cursor);
+        }
+        let mut pairs = Pairs {
+            probe: Vec::with_capacity(limit),
+            build: Vec::with_capacity(limit),
+        };
+        while let Some(&start) = cursor.links.get(cursor.row) {
+            let mut link = self.find(start, &cursor.keys, cursor.row);
+            while link != END {
+                if pairs.probe.len() == limit {
+                    cursor.links[cursor.row] = link;
+                    return pairs;
+                }
+                pairs.probe.push(cursor.row as u32);
+                pairs.build.push(link - 1);
+                link = self.find(self.after(link), &cursor.keys, cursor.row);
+            }
+            cursor.row += 1;
+        }
+        pairs
+    }
+
+    /// `row` and the later build rows with its key.
+    pub fn duplicates(&self, row: u32) -> impl Iterator<Item = u32> {
+        let following = move |&link: &u32| match self.unique {
+            true => None,
+            false => Some(self.find(self.after(link), &self.keys, row as usize)),
+        };
+        let links = std::iter::successors(Some(row + 1), move |link| {
+            following(link).filter(|&link| link != END)
+        });
+        links.map(|link| link - 1)
+    }
+
+    /// Follows a chain from `link` to the first row whose key is that of `row` in `keys`.
+    #[inline]
+    fn find(&self, mut link: u32, keys: &Keys, row: usize) -> u32 {
+        while !self.slots.direct && link != END && !self.has_key(link as usize - 1, keys, row) {
+            link = self.after(link);
+        }
+        link
+    }
+
+    #[inline]
+    fn has_key(&self, own_row: usize, keys: &Keys, row: usize) -> bool {
+        self.keys.words[own_row] == keys.words[row]
+            && match (&self.keys.serialized, &keys.serialized) {
+                (Some(own), Some(other)) => own.get(own_row) == other.get(row),
+                _ => true,
+            }
+    }
+
+    #[inline]
+    fn after(&self, link: u32) -> u32 {
+        self.next[link as usize - 1].load(Relaxed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use porpoise_memory::Pool;
+
+    use super::*;
+
+    fn matches(build: &[i128], probe: &[i128], limit: usize) -> Vec<(u32, u32)> {
+        let mut memory = Pool::root(usize::MAX).reservation();
+        let options = (vec![Collation::Binary], vec![false]);
+        let table = JoinTable::build(&[build.to_vec().into()], build.len(), options, &mut memory);
+        let table = table.unwrap();
+        let mut cursor = table.start(&[probe.to_vec().into()], probe.len());
+        let mut all = Vec::new();
+        while !cursor.is_done() {
+            let pairs = table.next_matches(&mut cursor, limit);
+            all.extend(pairs.probe.into_iter().zip(pairs.build));
+        }
+        all
+    }
+
+    #[test]
+    fn every_layout_agrees_with_nested_loops() {
+        let mut random = fastrand::Rng::with_seed(11);
+        // The strides make keys direct, hashed and too wide to pack.
+        for stride in [1, 1 << 40, 1 << 64] {
+            for (rows, range) in [(0, 5), (3, 900), (300, 20), (70_000, 40_000)] {
+                let mut keys = |rows| -> Vec<i128> {
+                    (0..rows)
+                        .map(|_| random.i128(-range..range) * stride)
+                        .collect()
+                };
+                let (build, probe) = (keys(rows), keys(40));
+                let expected: Vec<(u32, u32)> = (0..)
+                    .zip(&probe)
+                    .flat_map(|(p, key)| {
+                        (0..)
+                            .zip(&build)
+                            .filter(move |(_, b)| *b == key)
+                            .map(move |(b, _)| (p, b))
+                    })
+                    .collect();
+                assert_eq!(matches(&build, &probe, 7), expected);
+            }
+        }
+    }
+
+    #[test]
+    fn a_wide_probe_key_does_not_match_its_low_bits() {
+        assert_eq!(matches(&[-1, 1], &[u64::MAX.into(), 1], 7), [(1, 1)]);
+    }
+}

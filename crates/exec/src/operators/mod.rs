@@ -1,0 +1,15 @@
+//! The small operators and sinks.
+
+mod collect;
+mod limit;
+mod projection;
+mod refill;
+mod selection;
+#[cfg(test)]
+pub mod testing;
+
+pub use collect::{Collect, Collected};
+pub use limit::Limit;
+pub use projection::{Projection, Projector};
+pub use refill::Refill;
+pub use selection::Selection;

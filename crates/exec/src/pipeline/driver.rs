@@ -1,0 +1,82 @@
+//! One worker's share of a feed.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use porpoise_types::{Error, Result};
+use porpoise_vector::Chunk;
+
+use super::run::Stage;
+use super::{Next, Operator, SinkInput};
+
+/// Why a driver gave up its worker.
+pub enum Pause {
+    /// It finished a morsel, and lets other queries have a turn.
+    Yielded,
+    /// The sink has no room.
+    Blocked,
+    Finished,
+}
+
+pub struct Driver {
+    pub stage: Arc<Stage>,
+    /// Made on the worker, at the first morsel.
+    ends: Option<(Box<dyn Operator>, Box<dyn SinkInput>)>,
+    /// The morsel in hand, numbered across the pipeline's feeds.
+    pub morsel: Option<usize>,
+}
+
+impl Driver {
+    pub fn new(stage: Arc<Stage>) -> Driver {
+        Driver {
+            stage,
+            ends: None,
+            morsel: None,
+        }
+    }
+
+    /// Works until the end of a morsel. A failure is reported to the run, and ends this driver.
+    pub fn resume(&mut self) -> Pause {
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.work()));
+        let outcome = outcome.unwrap_or_else(|_| Err(Error::internal("a worker panicked")));
+        let pause = outcome.unwrap_or_else(|error| {
+            self.stage.run.fail(self.morsel.unwrap_or(0), error);
+            Pause::Finished
+        });
+        if let (Pause::Finished, Some((chain, _))) = (&pause, &mut self.ends) {
+            chain.close();
+            self.ends = None;
+        }
+        pause
+    }
+
+    fn work(&mut self) -> Result<Pause> {
+        let stage = &*self.stage;
+        let resumed = self.morsel.is_some();
+        self.morsel = self.morsel.or_else(|| stage.claim());
+        let Some(morsel) = self.morsel else {
+            return Ok(Pause::Finished);
+        };
+        let (chain, sink) = match &mut self.ends {
+            Some(ends) => ends,
+            none => none.insert((stage.feed.chain()?, stage.run.sink.clone().input()?)),
+        };
+        if !resumed {
+            chain.open(morsel - stage.first_morsel)?;
+        }
+
+        let mut chunk = Chunk::default();
+        while stage.run.wants(morsel) {
+            if !stage.run.sink.has_room(morsel) {
+                return Ok(Pause::Blocked);
+            }
+            if chain.next(&mut chunk)? == Next::Done {
+                sink.end_morsel(morsel)?;
+                self.morsel = None;
+                return Ok(Pause::Yielded);
+            }
+            sink.add_input(morsel, std::mem::take(&mut chunk))?;
+        }
+        Ok(Pause::Finished)
+    }
+}

@@ -1,0 +1,18 @@
+//! Pipelines, and how worker threads run them.
+//!
+//! A pipeline is one or more [`Feed`]s and a [`Sink`]. A [`Run`] gives each worker a driver,
+//! which claims numbered morsels, pulls them through its own chain of [`Operator`]s and pushes
+//! the chunks into the sink.
+
+mod driver;
+mod feed;
+mod in_order;
+mod operator;
+mod run;
+mod stream;
+
+pub use feed::Feed;
+pub use in_order::InOrder;
+pub use operator::{Next, Operator, Sink, SinkInput};
+pub use run::Run;
+pub use stream::ChunkStream;

@@ -1,0 +1,166 @@
+//! Scheduling a pipeline's drivers on the worker threads.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use parking_lot::{Condvar, Mutex};
+use porpoise_types::{Error, Result};
+
+use super::driver::{Driver, Pause};
+use super::{Feed, Sink};
+use crate::Engine;
+
+/// A pipeline in progress. Its feeds run one after another, each on all workers, so a feed may
+/// depend on the earlier ones being complete, as the unmatched rows of an outer join do.
+pub struct Run {
+    engine: Engine,
+    pub(super) sink: Arc<dyn Sink>,
+    /// Morsels from this number on are no longer wanted.
+    horizon: AtomicUsize,
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    feeds: VecDeque<Feed>,
+    next_morsel: usize,
+    /// Those of the current feed that have not finished. Zero once the run is over.
+    drivers: usize,
+    parked: Vec<Driver>,
+    error: Option<Error>,
+}
+
+/// One feed of a run, shared by its drivers.
+pub struct Stage {
+    pub run: Arc<Run>,
+    pub feed: Feed,
+    pub first_morsel: usize,
+    claimed: AtomicUsize,
+}
+
+impl Stage {
+    pub fn claim(&self) -> Option<usize> {
+        let index = self.claimed.fetch_add(1, Ordering::Relaxed);
+        let morsel = self.first_morsel + index;
+        (index < self.feed.morsels && self.run.wants(morsel)).then_some(morsel)
+    }
+}
+
+impl Run {
+    pub fn start(engine: &Engine, feeds: Vec<Feed>, sink: Arc<dyn Sink>) -> Arc<Run> {
+        let run = Arc::new(Run {
+            engine: engine.clone(),
+            sink,
+            horizon: AtomicUsize::new(usize::MAX),
+            state: Mutex::new(State {
+                feeds: feeds.into(),
+                ..State::default()
+            }),
+            changed: Condvar::new(),
+        });
+        run.start_next_feed(&mut run.state.lock());
+        run
+    }
+
+    /// Waits until the run is over, and gives the error of its earliest failed morsel.
+    pub fn wait(&self) -> Result<()> {
+        let mut state = self.state.lock();
+        self.changed
+            .wait_while(&mut state, |state| state.drivers > 0);
+        state.error.clone().map_or(Ok(()), Err)
+    }
+
+    /// Makes the drivers stop at their next chunk.
+    pub fn cancel(self: &Arc<Self>) {
+        self.horizon.store(0, Ordering::Relaxed);
+        self.unpark();
+    }
+
+    /// Resumes the parked drivers that can go on.
+    pub(super) fn unpark(self: &Arc<Self>) {
+        let mut state = self.state.lock();
+        for driver in state
+            .parked
+            .extract_if(.., |driver| !self.is_blocked(driver))
+        {
+            self.schedule(driver);
+        }
+    }
+
+    pub(super) fn wants(&self, morsel: usize) -> bool {
+        morsel < self.horizon.load(Ordering::Relaxed)
+    }
+
+    /// Earlier morsels go on, so that the error reported does not depend on timing.
+    pub(super) fn fail(self: &Arc<Self>, morsel: usize, error: Error) {
+        let mut state = self.state.lock();
+        if morsel < self.horizon.fetch_min(morsel, Ordering::Relaxed) {
+            state.error = Some(error);
+        }
+        drop(state);
+        self.unpark();
+    }
+
+    fn start_next_feed(self: &Arc<Self>, state: &mut State) {
+        while let Some(feed) = state.feeds.pop_front() {
+            let first_morsel = state.next_morsel;
+            if feed.morsels == 0 || !self.wants(first_morsel) {
+                continue;
+            }
+            state.next_morsel += feed.morsels;
+            state.drivers = feed.morsels.min(self.engine.threads());
+            let claimed = AtomicUsize::new(0);
+            let stage = Arc::new(Stage {
+                run: self.clone(),
+                feed,
+                first_morsel,
+                claimed,
+            });
+            for _ in 0..state.drivers {
+                self.schedule(Driver::new(stage.clone()));
+            }
+            return;
+        }
+        self.changed.notify_all();
+        self.sink.run_ended();
+    }
+
+    fn schedule(self: &Arc<Self>, mut driver: Driver) {
+        let run = self.clone();
+        self.engine.spawn(move || match driver.resume() {
+            Pause::Yielded => {
+                // A worker prefers its own queue, so other queries get their turn before this
+                // driver is back in it.
+                rayon::yield_now();
+                run.schedule(driver);
+            }
+            Pause::Blocked => run.park(driver),
+            Pause::Finished => {
+                drop(driver);
+                run.driver_finished();
+            }
+        });
+    }
+
+    fn park(self: &Arc<Self>, driver: Driver) {
+        self.state.lock().parked.push(driver);
+        // The sink may have made room since the driver asked.
+        self.unpark();
+    }
+
+    fn is_blocked(&self, driver: &Driver) -> bool {
+        driver
+            .morsel
+            .is_some_and(|morsel| self.wants(morsel) && !self.sink.has_room(morsel))
+    }
+
+    fn driver_finished(self: &Arc<Self>) {
+        let mut state = self.state.lock();
+        state.drivers -= 1;
+        if state.drivers == 0 {
+            self.start_next_feed(&mut state);
+        }
+    }
+}

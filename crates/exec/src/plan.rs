@@ -1,0 +1,160 @@
+//! The physical plan: a tree of operators with every choice made.
+
+use std::sync::Arc;
+
+use porpoise_functions::aggregate::AggregateCall;
+use porpoise_functions::{ColumnId, ColumnTable, Expr};
+
+use crate::source::Source;
+
+#[derive(Debug)]
+pub struct PhysicalPlan {
+    pub root: Node,
+    /// The result's columns, each one of the root's.
+    pub output: Vec<ColumnId>,
+    /// The bodies of [`Op::Shared`], each run at most once. Unused ones are `None`.
+    pub shared: Vec<Option<Node>>,
+    pub columns: ColumnTable,
+    pub node_count: usize,
+}
+
+#[derive(Debug)]
+pub struct Node {
+    /// Numbers the plan's nodes from zero.
+    pub id: usize,
+    pub op: Op,
+    pub inputs: Vec<Node>,
+    /// The columns of the chunks that it produces.
+    pub output: Vec<ColumnId>,
+    pub estimated_rows: f64,
+}
+
+#[derive(Debug)]
+pub enum Op {
+    Scan(Scan),
+    Values(Vec<Vec<Expr>>),
+    /// Reads these columns of a shared body.
+    Shared {
+        body: usize,
+        columns: Vec<ColumnId>,
+    },
+    Selection(Expr),
+    /// An expression for each output column.
+    Projection(Vec<Expr>),
+    /// Its inputs are the left and the right one.
+    HashJoin(HashJoin),
+    /// Its output is the keys, then the aggregates.
+    HashAggregate {
+        keys: Vec<Expr>,
+        aggregates: Vec<AggregateCall>,
+    },
+    /// With a limit, this is top-N.
+    Sort {
+        keys: Vec<SortKey>,
+        limit: Option<usize>,
+    },
+    /// See the logical plan's limit. Its output is its input's.
+    Limit {
+        offset: u64,
+        count: u64,
+        per: Vec<ColumnId>,
+    },
+    /// For each input, its columns that become the output.
+    Union(Vec<Vec<ColumnId>>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Scan {
+    pub source: Arc<dyn Source>,
+    pub alias: String,
+    /// Every column that is output or filtered, with its position among the source's fields.
+    pub columns: Vec<(ColumnId, usize)>,
+    pub filters: Vec<Expr>,
+    /// Columns whose value must be among a join's build keys for the row to matter.
+    pub join_filters: Vec<(ColumnId, JoinFilterId)>,
+}
+
+/// One key of one hash join.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct JoinFilterId {
+    pub join: usize,
+    pub key: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct HashJoin {
+    pub kind: JoinKind,
+    pub build: Side,
+    pub keys: Vec<JoinKey>,
+    /// What else must be true of two rows for them to match.
+    pub residual: Option<Expr>,
+    pub test: Test,
+    /// The keys for which some scan expects a join filter.
+    pub filtered_keys: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JoinKind {
+    Inner,
+    Left,
+    /// Each left row with one more column: the OR of the test over its matches, or without a
+    /// test whether there is a match. This is what EXISTS and IN are bound to.
+    Mark(ColumnId),
+    /// The left rows whose mark would be true.
+    Semi,
+    /// The left rows whose mark would be false.
+    Anti,
+}
+
+impl JoinKind {
+    /// Whether the right input's columns are part of the result.
+    pub fn yields_pairs(self) -> bool {
+        matches!(self, JoinKind::Inner | JoinKind::Left)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Left,
+    Right,
+}
+
+impl Side {
+    pub fn other(self) -> Side {
+        match self {
+            Side::Left => Side::Right,
+            Side::Right => Side::Left,
+        }
+    }
+
+    /// Its position among a join's inputs.
+    pub fn index(self) -> usize {
+        self as usize
+    }
+}
+
+/// Two expressions in the same encoding that must be equal.
+#[derive(Clone, Debug)]
+pub struct JoinKey {
+    /// The one over the left input, and the one over the right.
+    pub sides: [Expr; 2],
+    /// Whether NULL equals NULL, as with `<=>`.
+    pub null_safe: bool,
+}
+
+/// The three-valued comparison of `IN` or `ANY`.
+#[derive(Clone, Debug)]
+pub enum Test {
+    None,
+    /// It is the equality of the only key, and there is no residual. The right side is built.
+    NullAwareKey,
+    /// It is evaluated for each matching pair.
+    Pairs(Expr),
+}
+
+/// NULLs come first in ascending order, and last in descending order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SortKey {
+    pub column: ColumnId,
+    pub descending: bool,
+}

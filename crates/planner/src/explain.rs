@@ -1,0 +1,195 @@
+//! A physical plan as text.
+
+use std::collections::{BTreeSet, HashMap};
+
+use porpoise_exec::Profile;
+use porpoise_exec::plan::{HashJoin, JoinKind, Node, Op, PhysicalPlan, Scan, Side, SortKey, Test};
+use porpoise_functions::aggregate::AggregateCall;
+use porpoise_functions::{ColumnId, Expr};
+
+/// The operator tree, with what each operator did if there is a profile.
+pub fn explain(plan: &PhysicalPlan, profile: Option<&Profile>) -> String {
+    let mut explainer = Explainer {
+        plan,
+        profile,
+        joins: HashMap::new(),
+        shown: BTreeSet::new(),
+        text: String::new(),
+    };
+    explainer.node(&plan.root, 0, "");
+    explainer.text
+}
+
+struct Explainer<'a> {
+    plan: &'a PhysicalPlan,
+    profile: Option<&'a Profile>,
+    /// The joins met so far, by node.
+    joins: HashMap<usize, &'a HashJoin>,
+    /// The shared bodies that have been written out.
+    shown: BTreeSet<usize>,
+    text: String,
+}
+
+impl<'a> Explainer<'a> {
+    fn node(&mut self, node: &'a Node, depth: usize, role: &str) {
+        let indent = "    ".repeat(depth);
+        self.text += &format!(
+            "{indent}-> {role}{}  {}\n",
+            self.title(node),
+            self.figures(node)
+        );
+        match &node.op {
+            Op::Scan(scan) => {
+                for detail in self.scan_details(scan) {
+                    self.text += &format!("{indent}     {detail}\n");
+                }
+            }
+            Op::HashJoin(join) => {
+                self.joins.insert(node.id, join);
+                self.node(
+                    &node.inputs[join.build.other().index()],
+                    depth + 1,
+                    "Probe: ",
+                );
+                self.node(&node.inputs[join.build.index()], depth + 1, "Build: ");
+            }
+            Op::Shared { body, .. } if self.shown.insert(*body) => {
+                self.plan.shared[*body]
+                    .iter()
+                    .for_each(|body| self.node(body, depth + 1, ""));
+            }
+            _ => node
+                .inputs
+                .iter()
+                .for_each(|input| self.node(input, depth + 1, "")),
+        }
+    }
+
+    fn title(&self, node: &Node) -> String {
+        match &node.op {
+            Op::Scan(scan) if scan.alias == scan.source.name() => format!("Scan {}", scan.alias),
+            Op::Scan(scan) => format!("Scan {} as {}", scan.source.name(), scan.alias),
+            Op::Values(_) => "Values".to_owned(),
+            Op::Shared { body, .. } => format!("Shared result {}", body + 1),
+            Op::Selection(condition) => format!("Selection: {}", self.expr(condition)),
+            Op::Projection(exprs) => format!("Projection: {}", list(exprs, |it| self.expr(it))),
+            Op::HashJoin(join) => self.join_title(join),
+            Op::HashAggregate { keys, aggregates } => {
+                let by = if keys.is_empty() { "" } else { " by " };
+                let title = format!("Hash aggregate{by}{}", list(keys, |key| self.expr(key)));
+                match &aggregates[..] {
+                    [] => title,
+                    _ => format!("{title}: {}", list(aggregates, |call| self.aggregate(call))),
+                }
+            }
+            Op::Sort { keys, limit } => {
+                let name = limit.map_or("Sort".to_owned(), |limit| format!("Top {limit}"));
+                format!("{name}: {}", list(keys, |key| self.sort_key(key)))
+            }
+            Op::Limit { offset, count, per } => {
+                let each = if per.is_empty() { "" } else { " for each " };
+                format!(
+                    "Limit {count} offset {offset}{each}{}",
+                    list(per, |&id| self.name(id))
+                )
+            }
+            Op::Union(_) => "Union all".to_owned(),
+        }
+    }
+
+    fn join_title(&self, join: &HashJoin) -> String {
+        let kind = match join.kind {
+            JoinKind::Inner => "inner",
+            JoinKind::Left => "outer",
+            JoinKind::Mark(_) => "mark",
+            JoinKind::Semi => "semi",
+            JoinKind::Anti => "anti",
+        };
+        let mut title = format!("Hash {kind} join");
+        if join.kind != JoinKind::Inner && join.build == Side::Left {
+            title += ", keeping the build side";
+        }
+        if matches!(join.test, Test::NullAwareKey) {
+            title += ", null-aware";
+        }
+        let keys = join.keys.iter().map(|key| {
+            let operator = if key.null_safe { "<=>" } else { "=" };
+            format!(
+                "{} {operator} {}",
+                self.expr(&key.sides[0]),
+                self.expr(&key.sides[1])
+            )
+        });
+        let mut parts: Vec<String> = keys.collect();
+        parts.extend(join.residual.iter().map(|residual| self.expr(residual)));
+        if let Test::Pairs(test) = &join.test {
+            parts.push(format!("testing {}", self.expr(test)));
+        }
+        if parts.is_empty() {
+            title
+        } else {
+            format!("{title}: {}", parts.join(", "))
+        }
+    }
+
+    fn scan_details(&self, scan: &Scan) -> Vec<String> {
+        let fields = scan.source.fields();
+        let columns = list(&scan.columns, |&(_, field)| fields[field].name.clone());
+        let mut details = vec![format!(
+            "columns: {}",
+            if columns.is_empty() { "none" } else { &columns }
+        )];
+        details.extend(
+            scan.filters
+                .iter()
+                .map(|filter| format!("filter: {}", self.expr(filter))),
+        );
+        for (column, id) in &scan.join_filters {
+            if let Some(join) = self.joins.get(&id.join) {
+                let key = self.expr(&join.keys[id.key].sides[join.build.index()]);
+                details.push(format!("join filter: {} in {key}", self.name(*column)));
+            }
+        }
+        details
+    }
+
+    fn figures(&self, node: &Node) -> String {
+        let estimate = format!("(estimated rows={:.0})", node.estimated_rows);
+        match self.profile.map(|profile| profile.0[node.id]) {
+            None => estimate,
+            Some(None) => format!("{estimate} (never run)"),
+            Some(Some(actual)) => format!(
+                "{estimate} (rows={} time={:.2}ms memory={}KiB)",
+                actual.rows,
+                actual.time.as_secs_f64() * 1e3,
+                actual.peak_bytes.div_ceil(1024),
+            ),
+        }
+    }
+
+    fn aggregate(&self, call: &AggregateCall) -> String {
+        let distinct = if call.distinct { "distinct " } else { "" };
+        let star = if call.args.is_empty() { "*" } else { "" };
+        format!(
+            "{}({distinct}{star}{})",
+            call.function.name,
+            list(&call.args, |it| self.expr(it))
+        )
+    }
+
+    fn sort_key(&self, key: &SortKey) -> String {
+        self.name(key.column) + if key.descending { " desc" } else { "" }
+    }
+
+    fn expr(&self, expr: &Expr) -> String {
+        expr.describe(&|id| self.name(id))
+    }
+
+    fn name(&self, id: ColumnId) -> String {
+        self.plan.columns.name(id).to_owned()
+    }
+}
+
+fn list<T>(items: &[T], show: impl Fn(&T) -> String) -> String {
+    items.iter().map(show).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,322 @@
+//! Lowering every kind of node but joins.
+
+use std::sync::Arc;
+
+use porpoise_exec::plan::{self, Node, Op};
+use porpoise_functions::aggregate::AggregateCall;
+use porpoise_functions::{ColumnId, ColumnTable, Context, Expr};
+use porpoise_types::Result;
+
+use super::estimate::{Estimate, Estimator, selectivity};
+use crate::logical::{ColumnSet, Plan, Scan, SortKey};
+
+pub struct Lowering<'a> {
+    pub columns: &'a ColumnTable,
+    pub context: &'a Arc<Context>,
+    pub estimator: Estimator<'a>,
+    /// Each is lowered at its first use, into `shared`.
+    pub bodies: Vec<Plan>,
+    pub shared: Vec<Option<Lowered>>,
+    pub shared_columns: ColumnSet,
+    pub node_count: usize,
+}
+
+pub struct Lowered {
+    pub node: Node,
+    pub estimate: Estimate,
+}
+
+impl Lowered {
+    /// Its columns that are among `wanted`.
+    pub fn kept(&self, wanted: &ColumnSet) -> Vec<ColumnId> {
+        self.node
+            .output
+            .iter()
+            .copied()
+            .filter(|id| wanted.contains(id))
+            .collect()
+    }
+}
+
+impl Lowering<'_> {
+    /// A node that produces at least those of the plan's columns that are `wanted`.
+    pub fn lower(&mut self, plan: Plan, wanted: &ColumnSet) -> Result<Lowered> {
+        match plan {
+            Plan::Scan(scan) => self.scan(scan, Vec::new(), wanted),
+            Plan::Values { columns, rows } => {
+                let estimate = Estimate::exactly(rows.len() as f64);
+                Ok(self.node(Op::Values(rows), Vec::new(), columns, estimate))
+            }
+            Plan::Shared { body, columns } => self.shared(body, columns, wanted),
+            Plan::Filter { input, conditions } => self.filter(*input, conditions, wanted),
+            Plan::Map { input, columns } => self.map(*input, columns, wanted),
+            Plan::Join(join) => self.join(*join, wanted),
+            Plan::Aggregate {
+                input,
+                keys,
+                mut aggregates,
+            } => {
+                aggregates.retain(|(id, _)| wanted.contains(id));
+                self.aggregate(*input, keys, aggregates)
+            }
+            Plan::Sort { input, keys } => self.sort(*input, keys, None, wanted),
+            Plan::Limit {
+                input,
+                offset,
+                count,
+                per,
+            } => self.limit(*input, (offset, count), per, wanted),
+            Plan::Union { inputs, columns } => self.union(inputs, columns, wanted),
+        }
+    }
+
+    pub fn node(
+        &mut self,
+        op: Op,
+        inputs: Vec<Lowered>,
+        output: Vec<ColumnId>,
+        estimate: Estimate,
+    ) -> Lowered {
+        let (id, estimated_rows) = (self.node_count, estimate.rows);
+        self.node_count += 1;
+        let inputs = inputs.into_iter().map(|input| input.node).collect();
+        Lowered {
+            node: Node {
+                id,
+                op,
+                inputs,
+                output,
+                estimated_rows,
+            },
+            estimate,
+        }
+    }
+
+    fn scan(&mut self, mut scan: Scan, filters: Vec<Expr>, wanted: &ColumnSet) -> Result<Lowered> {
+        let read = with_reads(wanted, &filters);
+        scan.columns.retain(|(id, _)| read.contains(id));
+        let estimate = self.estimator.scan(&scan, &filters)?;
+        let Scan {
+            source,
+            alias,
+            columns,
+        } = scan;
+        let output = columns
+            .iter()
+            .map(|(id, _)| *id)
+            .filter(|id| wanted.contains(id))
+            .collect();
+        let scan = plan::Scan {
+            source,
+            alias,
+            columns,
+            filters,
+            join_filters: Vec::new(),
+        };
+        Ok(self.node(Op::Scan(scan), Vec::new(), output, estimate))
+    }
+
+    fn shared(
+        &mut self,
+        body: usize,
+        mut columns: Vec<(ColumnId, ColumnId)>,
+        wanted: &ColumnSet,
+    ) -> Result<Lowered> {
+        let lowered = match self.shared[body].take() {
+            Some(lowered) => lowered,
+            None => {
+                let plan = self.bodies[body].take();
+                let wanted = &plan.output() & &self.shared_columns;
+                self.lower(plan, &wanted)?
+            }
+        };
+        let estimate = self.shared[body].insert(lowered).estimate;
+        columns.retain(|(id, _)| wanted.contains(id));
+        for &(id, own) in &columns {
+            self.estimator.define(id, &self.columns.expr(own), estimate);
+        }
+        let (output, columns) = columns.into_iter().unzip();
+        Ok(self.node(Op::Shared { body, columns }, Vec::new(), output, estimate))
+    }
+
+    fn filter(
+        &mut self,
+        input: Plan,
+        conditions: Vec<Expr>,
+        wanted: &ColumnSet,
+    ) -> Result<Lowered> {
+        if conditions == [Expr::boolean(false)] {
+            let output = Vec::from_iter(&input.output() & wanted);
+            return Ok(self.node(
+                Op::Values(Vec::new()),
+                Vec::new(),
+                output,
+                Estimate::exactly(0.0),
+            ));
+        }
+        if let Plan::Scan(scan) = input {
+            return self.scan(scan, conditions, wanted);
+        }
+        let input = self.lower(input, &with_reads(wanted, &conditions))?;
+        Ok(self.selection(input, conditions, wanted))
+    }
+
+    pub fn selection(
+        &mut self,
+        input: Lowered,
+        conditions: Vec<Expr>,
+        wanted: &ColumnSet,
+    ) -> Lowered {
+        if conditions.is_empty() {
+            return input;
+        }
+        let (output, estimate) = (
+            input.kept(wanted),
+            input.estimate.scaled(selectivity(&conditions)),
+        );
+        self.node(
+            Op::Selection(Expr::and(conditions)),
+            vec![input],
+            output,
+            estimate,
+        )
+    }
+
+    fn map(
+        &mut self,
+        input: Plan,
+        mut columns: Vec<(ColumnId, Expr)>,
+        wanted: &ColumnSet,
+    ) -> Result<Lowered> {
+        columns.retain(|(id, _)| wanted.contains(id));
+        let input = self.lower(
+            input,
+            &with_reads(wanted, columns.iter().map(|(_, expr)| expr)),
+        )?;
+        if columns.is_empty() {
+            return Ok(input);
+        }
+        let estimate = input.estimate;
+        columns
+            .iter()
+            .for_each(|(id, expr)| self.estimator.define(*id, expr, estimate));
+        let kept = input
+            .kept(wanted)
+            .into_iter()
+            .map(|id| (id, self.columns.expr(id)));
+        let (output, exprs) = kept.chain(columns).unzip();
+        Ok(self.node(Op::Projection(exprs), vec![input], output, estimate))
+    }
+
+    fn aggregate(
+        &mut self,
+        input: Plan,
+        keys: Vec<(ColumnId, Expr)>,
+        aggregates: Vec<(ColumnId, AggregateCall)>,
+    ) -> Result<Lowered> {
+        let (mut output, keys): (Vec<ColumnId>, Vec<Expr>) = keys.into_iter().unzip();
+        let (results, aggregates): (Vec<_>, Vec<AggregateCall>) = aggregates.into_iter().unzip();
+        let exprs = keys
+            .iter()
+            .chain(aggregates.iter().flat_map(|call| &call.args));
+        let input = self.lower(input, &with_reads(&ColumnSet::new(), exprs))?;
+        for (id, key) in output.iter().zip(&keys) {
+            self.estimator.define(*id, key, input.estimate);
+        }
+        let estimate = self.estimator.groups(&keys, input.estimate);
+        output.extend(results);
+        Ok(self.node(
+            Op::HashAggregate { keys, aggregates },
+            vec![input],
+            output,
+            estimate,
+        ))
+    }
+
+    fn sort(
+        &mut self,
+        input: Plan,
+        keys: Vec<SortKey>,
+        limit: Option<usize>,
+        wanted: &ColumnSet,
+    ) -> Result<Lowered> {
+        let read = wanted
+            .iter()
+            .copied()
+            .chain(keys.iter().map(|key| key.column))
+            .collect();
+        let input = self.lower(input, &read)?;
+        let estimate = input
+            .estimate
+            .at_most(limit.map_or(f64::INFINITY, |limit| limit as f64));
+        let output = input.kept(wanted);
+        Ok(self.node(Op::Sort { keys, limit }, vec![input], output, estimate))
+    }
+
+    fn limit(
+        &mut self,
+        input: Plan,
+        (offset, count): (u64, u64),
+        per: Vec<ColumnId>,
+        wanted: &ColumnSet,
+    ) -> Result<Lowered> {
+        let input = match input {
+            Plan::Sort { input, keys } if per.is_empty() && count > 0 => {
+                let limit = usize::try_from(offset.saturating_add(count)).ok();
+                let top = self.sort(*input, keys, limit, wanted)?;
+                if offset == 0 {
+                    return Ok(top);
+                }
+                top
+            }
+            input => self.lower(input, &wanted.iter().chain(&per).copied().collect())?,
+        };
+        let most = if per.is_empty() {
+            count as f64
+        } else {
+            f64::INFINITY
+        };
+        let (output, estimate) = (input.node.output.clone(), input.estimate.at_most(most));
+        Ok(self.node(
+            Op::Limit { offset, count, per },
+            vec![input],
+            output,
+            estimate,
+        ))
+    }
+
+    fn union(
+        &mut self,
+        inputs: Vec<(Plan, Vec<ColumnId>)>,
+        columns: Vec<ColumnId>,
+        wanted: &ColumnSet,
+    ) -> Result<Lowered> {
+        let keep = |own: &[ColumnId]| -> Vec<ColumnId> {
+            let kept = own
+                .iter()
+                .zip(&columns)
+                .filter(|(_, id)| wanted.contains(id));
+            kept.map(|(own, _)| *own).collect()
+        };
+        let (mut lowered, mut sources) = (Vec::new(), Vec::new());
+        let mut estimate = Estimate::exactly(0.0);
+        for (input, own) in inputs {
+            let own = keep(&own);
+            let input = self.lower(input, &own.iter().copied().collect())?;
+            estimate.rows += input.estimate.rows;
+            estimate.unfiltered += input.estimate.unfiltered;
+            lowered.push(input);
+            sources.push(own);
+        }
+        Ok(self.node(Op::Union(sources), lowered, keep(&columns), estimate))
+    }
+}
+
+/// `columns`, and those that `exprs` read.
+pub fn with_reads<'a>(columns: &ColumnSet, exprs: impl IntoIterator<Item = &'a Expr>) -> ColumnSet {
+    columns
+        .iter()
+        .copied()
+        .chain(exprs.into_iter().flat_map(Expr::columns))
+        .collect()
+}
