@@ -1,4 +1,4 @@
-//! The library and its statements, used from outside. Expected answers are MySQL 8.4's.
+//! The library and its statements, used from outside. Answers are MySQL 8.4's, but for error 1235.
 
 mod library;
 mod schema;
