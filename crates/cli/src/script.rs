@@ -16,10 +16,7 @@ pub fn read(mut input: impl Read) -> Result<Vec<u8>> {
             format!("Error reading the script: {cause}"),
         )
     })?;
-    if let [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, ..] | [_, 0, ..] = script[..] {
-        let message = "The script is in UTF-16 or UTF-32; save it as UTF-8";
-        return Err(Error::new(Code::INVALID_CHARACTER_STRING, message));
-    }
+    check_form(&script)?;
     let start = if script.starts_with(UTF8_MARK) {
         UTF8_MARK.len()
     } else {
@@ -34,4 +31,18 @@ pub fn read(mut input: impl Read) -> Result<Vec<u8>> {
     }
     script.truncate(kept);
     Ok(script)
+}
+
+/// Refuses what would be misread. With CR alone, the first comment would never end.
+fn check_form(script: &[u8]) -> Result<()> {
+    let message = match script {
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, ..] | [_, 0, ..] => {
+            "The script is in UTF-16 or UTF-32; save it as UTF-8"
+        }
+        _ if !script.contains(&b'\n') && script.contains(&b'\r') => {
+            "The script's lines end with CR alone; save it with LF or CRLF"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::new(Code::INVALID_CHARACTER_STRING, message))
 }

@@ -105,6 +105,12 @@ fn a_script_may_come_from_windows() {
 }
 
 #[test]
+fn lines_that_end_with_cr_alone_are_refused() {
+    let (status, _, stderr) = run(&[], "-- a comment\rSELECT 1;\r");
+    assert!(status == 1 && stderr.contains("CR alone"), "{stderr}");
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     let sql = format!("SELECT '{}' s;", "x".repeat(1 << 16)).repeat(50);
     let mut command = porpoise(&[], sql);
