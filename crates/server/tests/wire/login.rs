@@ -86,7 +86,7 @@ fn the_announced_collation_applies_or_is_refused() {
     let (general, utf8mb4_bin, binary, latin1) = (45, 46, 63, 8);
     assert_eq!(
         [general, utf8mb4_bin, binary, latin1].map(compare),
-        [Ok(true), Ok(false), Ok(false), Err(1235)]
+        [Ok(true), Ok(false), Err(1235), Err(1235)]
     );
 }
 
