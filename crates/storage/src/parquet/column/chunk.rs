@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arrow_buffer::BooleanBufferBuilder;
 use multiversion::multiversion;
 use parquet::file::metadata::ColumnChunkMetaData;
 use porpoise_memory::Reservation;
@@ -133,7 +134,7 @@ impl Dictionary {
     /// The code of NULL, whose entry is added now if the statistics wrongly ruled it out.
     pub fn null_code(&mut self) -> u32 {
         if self.entries.len() == self.stored {
-            let mut valid = arrow_buffer::BooleanBufferBuilder::new(self.stored + 1);
+            let mut valid = BooleanBufferBuilder::new(self.stored + 1);
             valid.append_n(self.stored, true);
             valid.append(false);
             let valid = NullBuffer::new(valid.finish());

@@ -81,8 +81,7 @@ impl Cursor {
         self.values = match &mut page.data.values {
             Decoder::Plain(decoder) => convert(decoder.read(&values)?, self.chunk.leaf.meaning)?,
             Decoder::Codes(decoder) => {
-                let (dictionary, mut codes) = (self.chunk.dictionary(input)?, Vec::new());
-                decoder.read(&values, &mut codes)?;
+                let (dictionary, codes) = (self.chunk.dictionary(input)?, decoder.read(&values)?);
                 dictionary.check(&codes)?;
                 dictionary.entries.take(&codes)
             }
@@ -99,10 +98,8 @@ impl Cursor {
 }
 
 fn read_levels(decoder: &mut Option<Hybrid>, entries: &Wanted<'_>) -> Result<Vec<u32>> {
-    let mut levels = Vec::new();
     match decoder {
-        Some(decoder) => decoder.read(entries, &mut levels)?,
-        None => levels.resize(entries.len(), 0),
+        Some(decoder) => decoder.read(entries),
+        None => Ok(vec![0; entries.len()]),
     }
-    Ok(levels)
 }

@@ -34,7 +34,6 @@ struct OpenPage {
 /// The rows of a batch so far: pieces from plain pages, and then dictionary codes.
 #[derive(Default)]
 struct Batch {
-    rows: usize,
     pieces: Vec<Flat>,
     codes: Vec<u32>,
 }
@@ -56,12 +55,8 @@ impl FlatReader {
     }
 
     pub fn read(&mut self, rows: &Wanted<'_>, input: &mut Input) -> Result<Column> {
-        let mut batch = Batch {
-            rows: rows.len(),
-            ..Batch::default()
-        };
-        let mut done = 0;
-        while done < batch.rows {
+        let (mut batch, mut done) = (Batch::default(), 0);
+        while done < rows.len() {
             let offset = rows.picks.map_or(done, |picks| picks[done] as usize);
             let mut page = self.page_of(rows.range.start + offset, input)?;
             let (range, picks) = clip(rows, done, &self.page_rows);
@@ -117,13 +112,15 @@ impl FlatReader {
         match &mut page.data.values {
             Decoder::Codes(decoder) => {
                 let dictionary = self.chunk.dictionary(input)?;
-                let start = batch.codes.len();
-                // Unpacking wants room for a whole last group of eight.
-                batch.codes.reserve_exact(batch.rows + 8 - start);
-                decoder.read(&wanted, &mut batch.codes)?;
-                dictionary.check(&batch.codes[start..])?;
+                let mut codes = decoder.read(&wanted)?;
+                dictionary.check(&codes)?;
                 if let Some(valid) = valid {
-                    nulls::spread_codes(&mut batch.codes, start, valid, dictionary.null_code());
+                    codes = nulls::spread(&codes, valid, dictionary.null_code());
+                }
+                if batch.codes.is_empty() {
+                    batch.codes = codes;
+                } else {
+                    batch.codes.extend_from_slice(&codes);
                 }
             }
             Decoder::Plain(decoder) => {

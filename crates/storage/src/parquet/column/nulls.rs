@@ -1,7 +1,9 @@
 //! Between rows and values: a page stores no value for a NULL.
 
+use std::ops::Range;
+
 use arrow_buffer::BooleanBuffer;
-use porpoise_vector::{Flat, NullBuffer};
+use porpoise_vector::{Flat, NullBuffer, selection};
 
 use crate::parquet::encoding::Wanted;
 
@@ -14,7 +16,7 @@ pub struct Validity {
 
 /// The values that some rows have.
 pub struct Located {
-    range: std::ops::Range<usize>,
+    range: Range<usize>,
     picks: Option<Vec<u32>>,
     /// Which of the rows they belong to.
     pub valid: NullBuffer,
@@ -81,14 +83,13 @@ fn ranks(bits: &BooleanBuffer, picks: &[u32]) -> Vec<u32> {
     ranks
 }
 
-/// Moves the codes from `start` on to the valid rows, and gives the others the code `null`.
-pub fn spread_codes(codes: &mut Vec<u32>, start: usize, valid: &NullBuffer, null: u32) {
-    let dense = codes.split_off(start);
-    codes.resize(start + valid.len(), null);
-    let rows = &mut codes[start..];
-    for (row, code) in valid.valid_indices().zip(dense) {
+/// Moves codes to the valid rows, and gives the others the code `null`.
+pub fn spread(codes: &[u32], valid: &NullBuffer, null: u32) -> Vec<u32> {
+    let mut rows = vec![null; valid.len()];
+    for (row, &code) in valid.valid_indices().zip(codes) {
         rows[row] = code;
     }
+    rows
 }
 
 /// Moves values to the valid rows, and makes the others NULL.
@@ -96,9 +97,6 @@ pub fn spread_values(values: &Flat, valid: &NullBuffer) -> Flat {
     if values.is_empty() {
         return Flat::all_null(values.values().lane(), valid.len());
     }
-    let mut sources = vec![0; valid.len()];
-    for (row, source) in valid.valid_indices().zip(0..) {
-        sources[row] = source;
-    }
+    let sources = spread(&selection::all(values.len()), valid, 0);
     values.take(&sources).with_nulls(Some(valid))
 }

@@ -2,6 +2,7 @@
 //!
 //! Bits past the end of the data read as zeros.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 /// The value at `index`, for a width up to 32.
@@ -33,76 +34,110 @@ fn load_end<const N: usize>(data: &[u8], at: usize) -> [u8; N] {
     std::array::from_fn(|offset| data.get(at + offset).copied().unwrap_or(0))
 }
 
-/// Appends the values in `range`, for a width up to 32.
-#[inline]
-pub fn unpack(data: &[u8], width: usize, range: Range<usize>, out: &mut Vec<u32>) {
+/// Values are written in blocks of this many, so output needs that much room to spare.
+pub const BLOCK: usize = 32;
+
+/// Unpacks values of one width, up to 32.
+#[derive(Clone, Copy)]
+pub struct Unpacker {
+    width: usize,
     #[cfg(target_arch = "x86_64")]
-    let range = if avx2::suits(width) {
-        let aligned = range.start.next_multiple_of(8).min(range.end);
-        out.extend((range.start..aligned).map(|index| get(data, width, index)));
-        let groups = data.get(aligned / 8 * width..).unwrap_or_default();
-        // SAFETY: `suits` found AVX2.
-        let done = unsafe { avx2::unpack(groups, width, range.end - aligned, out) };
-        aligned + done..range.end
-    } else {
-        range
-    };
-    out.extend(range.map(|index| get(data, width, index)));
+    vector: Option<avx2::Shuffle>,
+}
+
+impl Unpacker {
+    #[inline(always)]
+    pub fn new(width: usize) -> Unpacker {
+        Unpacker {
+            width,
+            #[cfg(target_arch = "x86_64")]
+            vector: avx2::Shuffle::new(width),
+        }
+    }
+
+    /// Writes the values in `range` to the start of `out`, and perhaps part of a block after.
+    #[inline(always)]
+    pub fn unpack(&self, data: &[u8], range: Range<usize>, out: &mut [MaybeUninit<u32>]) {
+        let scalar = |offsets: Range<usize>, out: &mut [MaybeUninit<u32>]| {
+            for offset in offsets {
+                out[offset].write(get(data, self.width, range.start + offset));
+            }
+        };
+        #[cfg(target_arch = "x86_64")]
+        if let Some(shuffle) = &self.vector {
+            let head = (range.start.wrapping_neg() % 8).min(range.len());
+            scalar(0..head, out);
+            let groups = data.get(range.start.div_ceil(8) * self.width..);
+            let done = shuffle.unpack(
+                groups.unwrap_or_default(),
+                range.len() - head,
+                &mut out[head..],
+            );
+            return scalar(head + done..range.len(), out);
+        }
+        scalar(0..range.len(), out);
+    }
 }
 
 /// Eight values fill a whole number of bytes, so one shuffle and one shift unpack any such group.
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
     use std::arch::x86_64::*;
+    use std::mem::MaybeUninit;
+
+    use super::BLOCK;
 
     /// Wider values could straddle five bytes, and a lane has four.
     const MAX_WIDTH: usize = 25;
 
-    #[inline]
-    pub fn suits(width: usize) -> bool {
-        (1..=MAX_WIDTH).contains(&width) && is_x86_feature_detected!("avx2")
+    /// Exists only if the processor has AVX2.
+    #[derive(Clone, Copy)]
+    pub struct Shuffle {
+        width: usize,
+        /// For each value of a group, the four bytes that hold it and the bit where it starts.
+        sources: [u32; 8],
+        shifts: [u32; 8],
     }
 
-    /// Appends up to `count` values, and says how many. It stops short of the end of `data`.
-    #[target_feature(enable = "avx2")]
-    pub fn unpack(data: &[u8], width: usize, count: usize, out: &mut Vec<u32>) -> usize {
-        // A shuffle stays within its half of the register, so each half is loaded by itself.
-        let upper = width / 2;
-        let (low, high) = (width as i32, (4 * width % 8) as i32);
-        let bits = _mm256_add_epi32(
-            _mm256_mullo_epi32(
-                _mm256_setr_epi32(0, 1, 2, 3, 0, 1, 2, 3),
-                _mm256_set1_epi32(low),
-            ),
-            _mm256_setr_epi32(0, 0, 0, 0, high, high, high, high),
-        );
-        let sources = _mm256_add_epi32(
-            _mm256_mullo_epi32(_mm256_srli_epi32::<3>(bits), _mm256_set1_epi32(0x0101_0101)),
-            _mm256_set1_epi32(0x0302_0100),
-        );
-        let shifts = _mm256_and_si256(bits, _mm256_set1_epi32(7));
-        let mask = _mm256_set1_epi32((1 << width) - 1);
+    impl Shuffle {
+        #[inline(always)]
+        pub fn new(width: usize) -> Option<Shuffle> {
+            // A shuffle stays within its half of the register, so each half is loaded by itself.
+            let bits: [u32; 8] =
+                std::array::from_fn(|at| (at * width - at / 4 * (width / 2 * 8)) as u32);
+            (width <= MAX_WIDTH && is_x86_feature_detected!("avx2")).then(|| Shuffle {
+                width,
+                sources: bits.map(|bit| bit / 8 * 0x0101_0101 + 0x0302_0100),
+                shifts: bits.map(|bit| bit % 8),
+            })
+        }
 
-        let mut groups = count.div_ceil(8);
-        if groups * width + upper + 16 > data.len() {
-            groups = data.len().saturating_sub(upper + 16) / width;
-        }
-        out.reserve(8 * groups);
-        let target = out.spare_capacity_mut().as_mut_ptr().cast::<__m256i>();
-        for group in 0..groups {
-            // SAFETY: `groups` was limited so that both loads lie in `data`, and room was
-            // reserved for eight values from each group.
-            unsafe {
-                let start = data.as_ptr().add(group * width);
-                let bytes = _mm256_loadu2_m128i(start.add(upper).cast(), start.cast());
-                let values = _mm256_srlv_epi32(_mm256_shuffle_epi8(bytes, sources), shifts);
-                _mm256_storeu_si256(target.add(group), _mm256_and_si256(values, mask));
+        /// Writes blocks until it has `count` values or nears the end of `data`, and says how
+        /// many values that was.
+        #[inline(always)]
+        pub fn unpack(&self, mut data: &[u8], count: usize, out: &mut [MaybeUninit<u32>]) -> usize {
+            let mut done = 0;
+            while done < count && data.len() >= 4 * self.width + 16 {
+                let block = &mut out[done..done + BLOCK];
+                // SAFETY: there is AVX2, since `self` exists. The last load ends before byte
+                // `4 * width + 16`, and the last store at the end of the block.
+                unsafe {
+                    let sources = _mm256_loadu_si256(self.sources.as_ptr().cast());
+                    let shifts = _mm256_loadu_si256(self.shifts.as_ptr().cast());
+                    let mask = _mm256_set1_epi32((1 << self.width) - 1);
+                    for group in 0..BLOCK / 8 {
+                        let low = data.as_ptr().add(group * self.width);
+                        let bytes = _mm256_loadu2_m128i(low.add(self.width / 2).cast(), low.cast());
+                        let words = _mm256_shuffle_epi8(bytes, sources);
+                        let values = _mm256_and_si256(_mm256_srlv_epi32(words, shifts), mask);
+                        _mm256_storeu_si256(block.as_mut_ptr().add(8 * group).cast(), values);
+                    }
+                }
+                data = &data[4 * self.width..];
+                done += BLOCK;
             }
+            done
         }
-        let done = count.min(8 * groups);
-        // SAFETY: at least that many values were just written.
-        unsafe { out.set_len(out.len() + done) };
-        done
     }
 }
 
@@ -119,8 +154,10 @@ mod tests {
             let value = |index: usize| (0..width).map(|at| bit(index * width + at) << at).sum();
             for start in 0..20 {
                 let range = start..random.usize(start..=160);
-                let mut out = Vec::new();
-                unpack(&data, width, range.clone(), &mut out);
+                let mut out = vec![MaybeUninit::new(0); range.len() + BLOCK];
+                Unpacker::new(width).unpack(&data, range.clone(), &mut out);
+                // SAFETY: they were all initialized above.
+                let out = unsafe { out[..range.len()].assume_init_ref() };
                 assert_eq!(out, range.map(value).collect::<Vec<u32>>(), "{width} bits");
             }
         }

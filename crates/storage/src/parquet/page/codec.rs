@@ -5,6 +5,7 @@ use std::io::{self, Cursor, ErrorKind, Read};
 use parquet::basic::CompressionCodec as Codec;
 use porpoise_types::{Error, Result};
 
+use super::snappy;
 use crate::parquet::error::corrupt;
 
 /// Keeps what codecs can reuse from page to page.
@@ -43,7 +44,9 @@ impl Decompressor {
         let outcome = match codec {
             _ if size == 0 => Ok(()),
             Codec::UNCOMPRESSED | Codec::LZO => stream(input, size, out),
-            Codec::SNAPPY => snappy(input, size, out),
+            Codec::SNAPPY => {
+                snappy::decompress(input, size, out).ok_or(ErrorKind::InvalidData.into())
+            }
             Codec::ZSTD => self.zstd(input, size, out),
             Codec::GZIP => stream(flate2::bufread::MultiGzDecoder::new(input), size, out),
             Codec::BROTLI => stream(brotli::Decompressor::new(input, 4096), size, out),
@@ -65,14 +68,6 @@ impl Decompressor {
         let context = self.zstd.get_or_insert_default();
         context.decompress_to_buffer(input, &mut tail).map(drop)
     }
-}
-
-fn snappy(input: &[u8], size: usize, out: &mut Vec<u8>) -> io::Result<()> {
-    let start = out.len();
-    out.resize(start + size, 0);
-    let written = snap::raw::Decoder::new().decompress(input, &mut out[start..])?;
-    out.truncate(start + written);
-    Ok(())
 }
 
 /// Reads one byte too many if there is one, so that the caller notices.

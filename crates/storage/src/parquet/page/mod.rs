@@ -2,6 +2,7 @@
 
 mod codec;
 mod header;
+mod snappy;
 
 use std::ops::Range;
 
