@@ -98,9 +98,7 @@ def case_table(client: list[str], collation: str) -> bytes:
     """Packs each character that has another case with its upper and lower forms."""
     # The dots leave room for a form that is longer than the character.
     text = f"CONCAT(c, '....') COLLATE {collation}"
-    upper, lower = (
-        f"HEX(CONVERT({f}({text}) USING utf32))" for f in ("UPPER", "LOWER")
-    )
+    upper, lower = (f"HEX(CONVERT({f}({text}) USING utf32))" for f in ("UPPER", "LOWER"))
     query = f"""{CHARACTERS}
         SELECT n, {upper}, {lower} FROM characters WHERE {upper} <> {lower} ORDER BY n"""
     return b"".join(

@@ -122,7 +122,7 @@ def load_tpch(cursor: Cursor) -> str:
     """Fills the tables, and gives the script of the queries."""
     for statement in tpch_sql("tables"):
         cursor.execute(statement)
-    records = (f"# Q{n}\nquery\n{sql}" for n, sql in enumerate(tpch_sql("queries"), 1))
+    records = (f"# Q{n}\nquery\n{sql}" for n, sql in enumerate(tpch_sql("test-queries"), 1))
     return "\n\n".join([TPCH_TITLE, *records])
 
 

@@ -38,12 +38,30 @@ pub fn to_common_type(
 ) -> Result<(Vec<Expr>, DataType)> {
     let types: Vec<&DataType> = exprs.iter().map(|expr| &expr.ty).collect();
     let ty = common_type(&types, operation, settings)?;
-    let convert = |expr: Expr| {
-        // Widening makes no NULLs, although a cast in general may.
-        let nullable = expr.nullable;
-        expr.cast(&ty).map(|expr| Expr { nullable, ..expr })
-    };
-    Ok((exprs.into_iter().map(convert).collect::<Result<_>>()?, ty))
+    let converted = exprs.into_iter().map(|expr| expr.widen(&ty));
+    Ok((converted.collect::<Result<_>>()?, ty))
+}
+
+/// CASE over pairs of a condition and a result, with the results in their [`common_type`].
+pub fn choice(
+    branches: Vec<(Expr, Expr)>,
+    otherwise: Expr,
+    operation: &str,
+    settings: &Settings,
+) -> Result<Expr> {
+    let results = branches.iter().map(|(_, result)| result);
+    let types: Vec<&DataType> = results
+        .chain([&otherwise])
+        .map(|result| &result.ty)
+        .collect();
+    let ty = common_type(&types, operation, settings)?;
+    let branches = branches
+        .into_iter()
+        .map(|(condition, result)| Ok((condition, result.widen(&ty)?)));
+    Ok(Expr::case(
+        branches.collect::<Result<_>>()?,
+        otherwise.widen(&ty)?,
+    ))
 }
 
 fn greatest<T: Ord + Default>(types: &[&DataType], measure: impl Fn(&DataType) -> T) -> T {
@@ -105,7 +123,13 @@ fn common_real(types: &[&DataType]) -> DataType {
         ty => matches!(ty, DataType::Float(_) | DataType::Year),
     };
     let real: RealType = real_type(types.iter().copied(), 0);
-    if types.iter().all(stays_float) {
+    // MySQL merges types from the left, and a BIGINT makes a DOUBLE only of a FLOAT that follows.
+    let mut leading = types
+        .iter()
+        .take_while(|ty| !matches!(ty, DataType::Float(_)));
+    let follows_big =
+        leading.any(|ty| matches!(ty, DataType::Int(int) if int.size == IntSize::Big));
+    if types.iter().all(stays_float) && !follows_big {
         DataType::Float(real)
     } else {
         DataType::Double(real)

@@ -84,15 +84,7 @@ impl<'a> Connection<'a> {
     fn query(&mut self, sql: &[u8]) -> io::Result<()> {
         let mut statements = Statements::new(sql).peekable();
         if statements.peek().is_none() {
-            // A blank query is an error, but a mere comment is not.
-            let is_blank = sql
-                .iter()
-                .all(|byte| byte.is_ascii_whitespace() || *byte == b';');
-            return self.acknowledge(if is_blank {
-                parse(sql).map(drop)
-            } else {
-                Ok(())
-            });
+            return self.acknowledge(parse(sql).map(drop));
         }
         while let Some(mut statement) = statements.next() {
             let more_results = statements.peek().is_some();

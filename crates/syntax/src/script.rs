@@ -3,17 +3,26 @@
 use porpoise_types::{Code, Error, Result};
 
 use crate::ast::Statement;
-use crate::lexer::Lexer;
+use crate::lexer::{Lexer, is_space};
 use crate::parser::Parser;
 
 /// Parses exactly one statement, which semicolons may follow.
 pub fn parse(sql: &[u8]) -> Result<Statement> {
     let mut statements = Statements::new(sql);
-    let empty = || Error::new(Code::EMPTY_QUERY, "Query was empty");
-    let statement = statements.next().ok_or_else(empty)??;
+    let statement = statements
+        .next()
+        .unwrap_or_else(|| without_statement(sql))?;
     match statements.next_parser() {
         Some(parser) => Err(parser.expected("only one statement")),
         None => Ok(statement),
+    }
+}
+
+/// A blank query is an error, but a mere comment is not.
+fn without_statement(sql: &[u8]) -> Result<Statement> {
+    match sql.iter().all(|&byte| is_space(byte) || byte == b';') {
+        true => Err(Error::new(Code::EMPTY_QUERY, "Query was empty")),
+        false => Ok(Statement::Empty),
     }
 }
 

@@ -63,12 +63,25 @@ struct Digits {
 
 impl Digits {
     fn new(magnitude: f64, precision: usize) -> Digits {
+        if precision < DOUBLE_DIGITS {
+            return Digits::printed(format_args!("{magnitude:.*e}", precision - 1));
+        }
+        let shortest = Digits::printed(format_args!("{magnitude:e}"));
+        // Where two spellings are equally short and equally near, Rust takes the higher and
+        // MySQL the even one. Only the last digits that a double has can be in such doubt.
+        if shortest.count >= DOUBLE_DIGITS - 1 && shortest.buffer[shortest.count - 1] % 2 == 1 {
+            let even = format!("{magnitude:.*e}", shortest.count - 1);
+            if even.parse() == Ok(magnitude) {
+                return Digits::printed(format_args!("{even}"));
+            }
+        }
+        shortest
+    }
+
+    fn printed(scientific: std::fmt::Arguments<'_>) -> Digits {
         let mut buffer = [0; 32];
         // The buffer has room for any double.
-        let _ = match precision {
-            DOUBLE_DIGITS.. => write!(&mut buffer[..], "{magnitude:e}"),
-            _ => write!(&mut buffer[..], "{magnitude:.*e}", precision - 1),
-        };
+        let _ = buffer.as_mut_slice().write_fmt(scientific);
         let number = crate::decimal::NumberText::scan(&buffer);
         let point = number.exponent as i32 + 1;
         let fraction = number.fraction.iter().rposition(|&digit| digit != b'0');
@@ -124,6 +137,12 @@ mod tests {
                 "1.234567890123456e15",
             ),
             (1234567890123456.8, DOUBLE_DIGITS, 99, "1234567890123456.8"),
+            (
+                900719925474099.0 + 0.25,
+                DOUBLE_DIGITS,
+                99,
+                "900719925474099.2",
+            ),
             (1.5e-15, DOUBLE_DIGITS, 99, "0.0000000000000015"),
             (1e-16, DOUBLE_DIGITS, 99, "1e-16"),
             (-0.0, DOUBLE_DIGITS, 99, "-0"),

@@ -46,6 +46,7 @@ pub struct Function {
     params: &'static [Param],
     optional: usize,
     variadic: bool,
+    internal: bool,
     nulls: Nulls,
     body: Body,
     description: &'static str,
@@ -91,6 +92,7 @@ impl Function {
             params,
             optional: 0,
             variadic: false,
+            internal: false,
             nulls: Nulls::Propagated,
             body,
             description: "",
@@ -111,6 +113,14 @@ impl Function {
     pub const fn variadic(self) -> Function {
         Function {
             variadic: true,
+            ..self
+        }
+    }
+
+    /// Keeps it for the engine's own use: SQL cannot call it.
+    pub const fn internal(self) -> Function {
+        Function {
+            internal: true,
             ..self
         }
     }
@@ -146,6 +156,10 @@ impl Function {
 
     pub fn examples(&self) -> &'static [(&'static str, &'static str)] {
         self.examples
+    }
+
+    pub fn is_internal(&self) -> bool {
+        self.internal
     }
 
     /// Whether any NULL argument makes the result NULL.

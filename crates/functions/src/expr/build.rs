@@ -37,18 +37,57 @@ impl Expr {
 
     /// Converts to `ty` as CAST does.
     pub fn cast(self, ty: &DataType) -> Result<Expr> {
+        match (&self.kind, &self.ty, ty) {
+            (ExprKind::Form(Form::Case, _), DataType::Decimal(_), DataType::Text(_)) => {
+                self.print_chosen_result(ty)
+            }
+            _ => self.convert("cast", ty),
+        }
+    }
+
+    /// Converts to the type that it has in common with its alternatives.
+    pub(crate) fn widen(self, ty: &DataType) -> Result<Expr> {
+        // Widening makes no NULLs, although a cast in general may.
+        let nullable = self.nullable;
+        let widened = match ty {
+            DataType::Decimal(_) => self.convert("widen", ty),
+            _ => self.cast(ty),
+        }?;
+        Ok(Expr {
+            nullable,
+            ..widened
+        })
+    }
+
+    fn convert(self, function: &str, ty: &DataType) -> Result<Expr> {
         if self.ty == *ty {
             return Ok(self);
         }
         if self.as_literal().is_some_and(Value::is_null) {
             return Ok(Expr::null(ty.clone()));
         }
-        let cast = registry::find("cast").ok_or_else(|| missing("cast"))?;
+        let function = registry::find(function).ok_or_else(|| missing(function))?;
         let nullable = self.nullable || ty.is_temporal() || *ty == DataType::Year;
         Ok(Expr {
-            kind: ExprKind::Call(cast, vec![self]),
+            kind: ExprKind::Call(function, vec![self]),
             ty: ty.clone(),
             nullable,
+        })
+    }
+
+    /// As text, a CASE has the scale of the result that it chose: `IF(1, 1, 2.50)` is `'1'`.
+    fn print_chosen_result(mut self, text: &DataType) -> Result<Expr> {
+        // Each result ends a pair, or stands alone after ELSE.
+        for result in self.args_mut().chunks_mut(2).flat_map(<[Expr]>::last_mut) {
+            let written = match result.as_call() {
+                Some(("widen", _)) => &mut result.args_mut()[0],
+                _ => &mut *result,
+            };
+            *result = std::mem::replace(written, Expr::null(DataType::Null)).cast(text)?;
+        }
+        Ok(Expr {
+            ty: text.clone(),
+            ..self
         })
     }
 

@@ -19,7 +19,7 @@ impl Expr {
             ExprKind::Column(id) => name(*id),
             ExprKind::Literal(value) => describe_literal(value, &self.ty),
             ExprKind::Call(function, _) => match function.name() {
-                "cast" => format!("cast({} as {})", args.concat(), self.ty),
+                "cast" | "widen" => format!("cast({} as {})", args.concat(), self.ty),
                 word if word.starts_with(char::is_alphabetic) || args.len() != 2 => {
                     format!("{word}({})", args.join(", "))
                 }

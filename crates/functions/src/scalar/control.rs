@@ -5,7 +5,7 @@ use porpoise_vector::Flat;
 
 use crate::Expr;
 use crate::declare::{Batch, Function, Kernel, Nulls, Param};
-use crate::unify::to_common_type;
+use crate::unify::{choice, to_common_type};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::rewrite("if", &[Param::Condition, Param::Any, Param::Any], choose).doc(
@@ -38,16 +38,16 @@ pub const FUNCTIONS: &[Function] = &[
         |_| Kernel::fallible(single_row),
     )
     .nulls(Nulls::Handled)
+    .internal()
     .doc(
-        "For the planner: the value of a scalar subquery, given how many rows it had.",
-        &[("single_row(1, 'only')", "only")],
+        "The value of a scalar subquery, given how many rows it had.",
+        &[],
     ),
 ];
 
 fn choose(mut args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
-    let (mut results, _) = to_common_type(args.split_off(1), "if", settings)?;
-    let branch = (args.remove(0), results.remove(0));
-    Ok(Expr::case(vec![branch], results.remove(0)))
+    let branch = (args.remove(0), args.remove(0));
+    choice(vec![branch], args.remove(0), "if", settings)
 }
 
 fn first_value(args: Vec<Expr>, name: &str, settings: &Settings) -> Result<Expr> {

@@ -7,8 +7,8 @@ use porpoise_functions::aggregate::AggregateCall;
 use porpoise_functions::{ColumnId, Expr};
 use porpoise_types::Span;
 
+use super::Origin;
 use super::rows::Output;
-use super::{Origin, walk};
 use crate::logical::{Join, JoinKind, Plan};
 
 #[derive(Default)]
@@ -92,6 +92,8 @@ pub struct Table {
 pub struct Input {
     pub column: Output,
     pub folded_name: String,
+    /// Whether it is stored, and NOT NULL there, although an outer join may yet pad it.
+    pub is_stored_not_null: bool,
     pub table: usize,
 }
 
@@ -167,7 +169,8 @@ pub struct Subquery {
 impl Subquery {
     pub fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
         self.test.iter_mut().for_each(&mut *visit);
-        walk::for_each_expr(&mut self.plan, visit);
+        self.plan
+            .walk_mut(&mut |node| node.exprs_mut().into_iter().for_each(&mut *visit));
     }
 }
 

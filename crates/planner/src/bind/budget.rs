@@ -7,7 +7,7 @@ use porpoise_functions::Expr;
 use porpoise_syntax::MAX_DEPTH;
 use porpoise_types::{Code, Error, Result};
 
-use super::{Binder, walk};
+use super::Binder;
 use crate::logical::Plan;
 
 /// The most columns and nodes of expressions in a statement.
@@ -79,7 +79,7 @@ impl Binder<'_> {
         if let Plan::Shared { body, .. } = plan {
             return 1 + self.statement.budget.shared_heights[*body];
         }
-        let inputs = walk::inputs(plan).into_iter();
+        let inputs = plan.inputs().into_iter();
         1 + inputs
             .map(|input| self.plan_height(input))
             .max()

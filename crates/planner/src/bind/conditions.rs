@@ -2,10 +2,10 @@
 
 use porpoise_functions::{ColumnId, Expr};
 use porpoise_syntax::ast::{self, CompareOp, ExprKind, IsTest};
-use porpoise_types::Result;
+use porpoise_types::{DataType, Result, Value};
 
 use super::Binder;
-use super::block::{Subquery, Term, attach};
+use super::block::{Clause, Subquery, Term, attach};
 use super::dependence::Dependencies;
 use crate::logical::Plan;
 
@@ -80,6 +80,7 @@ impl<'a> Binder<'a> {
                 continue;
             }
             let expr = self.condition(conjunct)?;
+            let expr = self.also_matching_zero_date(expr)?;
             let term = self.block().finish_term(expr);
             self.note_facts(conjunct, &term, &mut conditions.facts);
             if term.subqueries.is_empty() {
@@ -90,6 +91,24 @@ impl<'a> Binder<'a> {
             }
         }
         Ok(conditions)
+    }
+
+    /// As a conjunct of WHERE, IS NULL also finds the zero dates of a NOT NULL column.
+    fn also_matching_zero_date(&self, conjunct: Expr) -> Result<Expr> {
+        let Some(("isnull", [date])) = conjunct.as_call() else {
+            return Ok(conjunct);
+        };
+        let mut inputs = self.blocks.iter().flat_map(|block| &block.inputs);
+        let applies = self.blocks[self.level()].clause == Clause::Where
+            && matches!(date.ty, DataType::Date | DataType::DateTime(_))
+            && inputs
+                .any(|input| input.is_stored_not_null && date.as_column() == Some(input.column.id));
+        if !applies {
+            return Ok(conjunct);
+        }
+        let zero = Expr::literal(Value::int(0), date.ty.clone());
+        let is_zero = self.call("=", vec![date.clone(), zero])?;
+        Ok(Expr::or(vec![conjunct, is_zero]))
     }
 
     /// Goes by what was written, because once bound, `DATE(x) = y` looks like `x = y`.

@@ -16,7 +16,6 @@ mod query;
 mod rows;
 mod select;
 mod set_operation;
-mod walk;
 
 use porpoise_functions::{ColumnTable, Context, Expr};
 use porpoise_syntax::ast;

@@ -34,7 +34,7 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<Outcom
         Statement::Use(name) => session.use_database(&name.name)?,
         Statement::Set(assignments) => set::run(session, assignments)?,
         Statement::Begin => session.transaction.begin(),
-        Statement::Commit => {}
+        Statement::Commit | Statement::Empty => {}
         Statement::Rollback => session.transaction.roll_back()?,
     }
     Ok(Outcome::affected(0))

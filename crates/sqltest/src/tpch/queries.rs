@@ -42,9 +42,28 @@ const PARAMETERS: [&[&str]; 22] = [
 /// The queries of which only the first rows are wanted, and how many. The templates omit this.
 const LIMITS: [(i32, u32); 5] = [(2, 100), (3, 10), (10, 20), (18, 100), (21, 100)];
 
+/// Replacements for the parameters with which a query finds nothing at the scale of the tests.
+const TEST_PARAMETERS: [(usize, &[&str]); 2] = [
+    (8, &["UNITED STATES", "AMERICA", "ECONOMY ANODIZED STEEL"]),
+    (17, &["Brand#45", "MED JAR"]),
+];
+
 /// The queries in order, each a single statement on a single line.
 pub fn queries() -> Vec<String> {
-    let numbered = (1..).zip(PARAMETERS);
+    queries_with(PARAMETERS)
+}
+
+/// The same for [`tables`](super::tables), with parameters that suit so few rows.
+pub fn test_queries() -> Vec<String> {
+    let mut parameters = PARAMETERS;
+    for (number, values) in TEST_PARAMETERS {
+        parameters[number - 1] = values;
+    }
+    queries_with(parameters)
+}
+
+fn queries_with(parameters: [&[&str]; 22]) -> Vec<String> {
+    let numbered = (1..).zip(parameters);
     numbered
         .filter_map(|(number, parameters)| query(number, parameters))
         .collect()

@@ -14,6 +14,9 @@ pub fn check(threads: usize) -> Result<Vec<String>, Failed> {
         if function.description().is_empty() {
             failures.push(format!("{name}: has no description"));
         }
+        if function.examples().is_empty() != function.is_internal() {
+            failures.push(format!("{name}: needs examples exactly if SQL can call it"));
+        }
         for &(expression, value) in function.examples() {
             let expected = cell((value != "NULL").then_some(value.as_bytes()));
             let actual = match client.ask(&format!("SELECT {expression}"))? {

@@ -29,7 +29,7 @@ pub fn check_tpch(threads: usize) -> Result<Vec<String>, Failed> {
     if !records
         .iter()
         .map(|record| &record.sql)
-        .eq(&tpch::queries())
+        .eq(&tpch::test_queries())
     {
         return Err("the TPC-H queries have changed: record their answers again".into());
     }

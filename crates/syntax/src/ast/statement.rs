@@ -26,6 +26,8 @@ pub enum Statement {
     Commit,
     Rollback,
     Show(Show),
+    /// Nothing but comments.
+    Empty,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -14,22 +14,36 @@ use porpoise_vector::{Flat, FlatBuilder};
 use crate::declare::{Batch, Call, Function, Kernel, Nulls, Param, map_exact};
 
 /// The target is the call's result type, which [`Expr::cast`](crate::Expr::cast) sets.
-pub const FUNCTIONS: &[Function] = &[Function::new(
-    "cast",
-    &[Param::Any],
-    |call| Ok(call.arg_type(0).clone()),
-    kernel,
-)
-.nulls(Nulls::Added)
-.doc(
-    "Converts a value to another type, with a warning if it does not fit.",
-    &[
-        ("cast(1.005 as decimal(5, 2))", "1.01"),
-        ("cast(-1 as unsigned)", "18446744073709551615"),
-        ("cast('12 monkeys' as signed)", "12"),
-        ("cast(20240229 as date)", "2024-02-29"),
-    ],
-)];
+pub const FUNCTIONS: &[Function] = &[
+    Function::new(
+        "cast",
+        &[Param::Any],
+        |call| Ok(call.arg_type(0).clone()),
+        kernel,
+    )
+    .nulls(Nulls::Added)
+    .doc(
+        "Converts a value to another type, with a warning if it does not fit.",
+        &[
+            ("cast(1.005 as decimal(5, 2))", "1.01"),
+            ("cast(-1 as unsigned)", "18446744073709551615"),
+            ("cast('12 monkeys' as signed)", "12"),
+            ("cast(20240229 as date)", "2024-02-29"),
+        ],
+    ),
+    Function::new(
+        "widen",
+        &[Param::Any],
+        |call| Ok(call.arg_type(0).clone()),
+        kernel,
+    )
+    .nulls(Nulls::Added)
+    .internal()
+    .doc(
+        "A cast that only gives a number the DECIMAL type of its alternatives.",
+        &[],
+    ),
+];
 
 fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
     let pair = Pair {

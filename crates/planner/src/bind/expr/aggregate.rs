@@ -61,7 +61,7 @@ impl<'a> Binder<'a> {
         Expr::column(id, ty, nullable)
     }
 
-    fn aggregate_label(&self, call: &AggregateCall) -> String {
+    pub(in crate::bind) fn aggregate_label(&self, call: &AggregateCall) -> String {
         let args: Vec<String> = call.args.iter().map(|arg| self.label(arg)).collect();
         let args = if args.is_empty() {
             "*".to_owned()

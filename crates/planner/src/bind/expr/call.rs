@@ -36,7 +36,7 @@ impl<'a> Binder<'a> {
                 Err(wrong_count(name))
             };
         }
-        if registry::find(name).is_none() {
+        if registry::find(name).is_none_or(Function::is_internal) {
             return Err(Error::unsupported(format_args!(
                 "function {}",
                 name.to_uppercase()

@@ -9,7 +9,7 @@ mod operand;
 mod subquery;
 
 use porpoise_functions::Expr;
-use porpoise_functions::unify::common_type;
+use porpoise_functions::unify::choice;
 use porpoise_syntax::ast::{
     self, BinaryOp, CompareOp, ExprKind, IsTest, Literal, Quantifier, TimeUnit, UnaryOp,
 };
@@ -163,23 +163,7 @@ impl<'a> Binder<'a> {
             Some(otherwise) => self.expr(otherwise)?,
             None => Expr::null(DataType::Null),
         };
-        self.unify_case(branches, otherwise)
-    }
-
-    fn unify_case(&self, branches: Vec<(Expr, Expr)>, otherwise: Expr) -> Result<Expr> {
-        let results = branches
-            .iter()
-            .map(|(_, result)| result)
-            .chain([&otherwise]);
-        let types: Vec<&DataType> = results.map(|result| &result.ty).collect();
-        let ty = common_type(&types, "case", self.settings)?;
-        let branches = branches
-            .into_iter()
-            .map(|(condition, result)| Ok((condition, result.cast(&ty)?)));
-        Ok(Expr::case(
-            branches.collect::<Result<_>>()?,
-            otherwise.cast(&ty)?,
-        ))
+        choice(branches, otherwise, "case", self.settings)
     }
 
     fn date_add(

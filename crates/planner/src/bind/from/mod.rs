@@ -114,6 +114,7 @@ impl<'a> Binder<'a> {
             block.own.insert(column.id);
             block.inputs.push(Input {
                 folded_name: fold(&column.name),
+                is_stored_not_null: !column.nullable && !rows.mergeable,
                 column,
                 table,
             });

@@ -105,12 +105,45 @@ impl<'a> Binder<'a> {
         let mut dependencies = Dependencies::default();
         let has_required_key = key_columns.iter().any(|(_, key)| !key.nullable);
         dependencies.add(key_ids, results, has_required_key);
+        let widened =
+            self.round_stored_arguments(&mut groups.aggregates, !key_columns.is_empty())?;
+        let plan = attach(input.plan, subqueries).aggregate(key_columns, groups.aggregates);
         Ok(Joined {
-            plan: attach(input.plan, subqueries).aggregate(key_columns, groups.aggregates),
+            plan: plan.map(widened),
             scope: input.scope,
             dependencies,
             order: Vec::new(),
         })
+    }
+
+    /// A quotient loses its hidden digits wherever MySQL keeps it in a temporary table: as the
+    /// argument of a DISTINCT aggregate, and under GROUP BY, unless such an aggregate makes it
+    /// sort instead. Gives the columns that bring the results back to the types they were read as.
+    fn round_stored_arguments(
+        &mut self,
+        aggregates: &mut [(ColumnId, AggregateCall)],
+        has_keys: bool,
+    ) -> Result<Vec<(ColumnId, Expr)>> {
+        let is_distinct =
+            |call: &AggregateCall| call.distinct && !matches!(call.function.name, "min" | "max");
+        let stores_all = has_keys && !aggregates.iter().any(|(_, call)| is_distinct(call));
+        let mut widened = Vec::new();
+        for (id, call) in aggregates {
+            let hides_digits = call.args.iter().any(|arg| arg.ty != arg.ty.stored());
+            if !hides_digits || !(stores_all || is_distinct(call)) {
+                continue;
+            }
+            let args = take(&mut call.args)
+                .into_iter()
+                .map(stored)
+                .collect::<Result<_>>()?;
+            let rounded = call.function.bind(args, call.distinct, self.settings)?;
+            let column = self.new_column(&self.aggregate_label(&rounded), rounded.ty.clone());
+            let result = Expr::column(column, rounded.ty.clone(), rounded.function.nullable);
+            widened.push((*id, result.cast(&call.ty)?));
+            (*id, *call) = (column, rounded);
+        }
+        Ok(widened)
     }
 
     /// Replaces keys by their columns, and any other input by one of its values in the group.

@@ -234,7 +234,7 @@ impl Domain<'_> {
     }
 
     /// What tells a column's values apart. A subquery can answer differently for `'a'` and
-    /// `'A'`, so text counts by its bytes.
+    /// `'A'`, or for `0e0` and `-0e0`, so these count by their bytes.
     fn identity(&self, id: ColumnId) -> Result<Expr> {
         const BYTES: DataType = DataType::Text(TextType {
             kind: TextKind::Large,
@@ -243,10 +243,11 @@ impl Domain<'_> {
             coercibility: Coercibility::Implicit,
         });
         let column = self.columns.expr(id);
-        if column.ty.lane() == Lane::Bytes {
-            column.cast(&BYTES)
-        } else {
-            Ok(column)
+        match column.ty.lane() {
+            Lane::Bytes => column.cast(&BYTES),
+            // Only a plain DOUBLE prints all its digits.
+            Lane::Real => column.cast(&DataType::DOUBLE)?.cast(&BYTES),
+            _ => Ok(column),
         }
     }
 
