@@ -72,6 +72,16 @@ fn peel_maps(plan: &mut Plan) -> (Vec<Vec<(ColumnId, Expr)>>, &mut Plan) {
     (maps, core)
 }
 
+/// Whether the node fails if a scalar subquery has several rows. The conditions below it must
+/// stay there, or it would fail for rows that no outer row asks for.
+fn counts_rows(node: &Plan) -> bool {
+    let mut found = false;
+    for expr in node.exprs() {
+        expr.walk(&mut |part| found |= matches!(part.as_call(), Some(("single_row", _))));
+    }
+    found
+}
+
 struct Lift<'a> {
     outer: ColumnSet,
     columns: &'a mut ColumnTable,
@@ -85,6 +95,9 @@ impl Lift<'_> {
     fn from(&mut self, plan: &mut Plan) -> Option<()> {
         if !plan.reads_any(&self.outer) {
             return Some(());
+        }
+        if counts_rows(plan) {
+            return None;
         }
         match plan {
             Plan::Filter { input, conditions } => {
@@ -111,6 +124,9 @@ impl Lift<'_> {
 
     /// `inner = outer` passes an aggregation if `inner` becomes one of its keys.
     fn through_aggregate(&mut self, plan: &mut Plan) -> Option<()> {
+        if counts_rows(plan) {
+            return None;
+        }
         let Plan::Aggregate { input, keys, .. } = plan else {
             return None;
         };
