@@ -10,6 +10,8 @@ mod in_order;
 mod operator;
 mod run;
 mod stream;
+#[cfg(test)]
+mod tests;
 
 pub use feed::Feed;
 pub use in_order::InOrder;

@@ -31,12 +31,10 @@ pub(super) fn explain(session: &Session, query: &ast::Query, analyze: bool) -> R
         profile = Some(stream.profile());
     }
     let text = porpoise_planner::explain(&plan, profile.as_ref());
-    let field = show::text_field("EXPLAIN", text.len());
-    Ok(show::rows(
-        session,
-        vec![field],
-        &[vec![Value::bytes(text)]],
-    ))
+    let widest = text.lines().map(str::len).max().unwrap_or(0);
+    let lines: Vec<_> = text.lines().map(|line| vec![Value::bytes(line)]).collect();
+    let field = show::text_field("EXPLAIN", widest);
+    Ok(show::rows(session, vec![field], &lines))
 }
 
 pub(super) fn bind(session: &Session, query: &ast::Query) -> Result<BoundQuery> {
