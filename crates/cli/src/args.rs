@@ -91,6 +91,7 @@ impl DatabaseArgs {
             threads: self.threads.map(NonZero::get),
             temp_dir: self.temp_dir,
             files,
+            ..Options::default()
         })
     }
 }

@@ -1,20 +1,30 @@
 //! What all the queries of a process share: worker threads and the memory limit.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use porpoise_memory::Pool;
+use porpoise_memory::{Growth, Pool};
 use porpoise_types::{Code, Error, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::spill::{SpillOptions, Stash};
 
 /// The stack of a thread that walks plans and expressions, enough for the deepest that the
 /// parser accepts. Only the pages that get touched take memory.
 pub const STACK_BYTES: usize = 256 << 20;
 
-#[derive(Clone, Copy, Debug)]
+/// What a worker is allowed for, in units of [`Sizes::work_bytes`]: a scan's pages, a batch and
+/// its sorted copy, and as much again for what is kept. A small limit means fewer workers.
+const UNITS_PER_WORKER: usize = 8;
+
+#[derive(Clone, Debug)]
 pub struct EngineOptions {
     pub threads: usize,
     pub memory_limit: usize,
-    /// Works in chunks and morsels of a few rows, so that small tests reach every boundary.
+    pub growth: Growth,
+    pub temp_dir: PathBuf,
+    /// Works in chunks and morsels of a few rows, and spills wherever it can, so that small tests
+    /// reach every boundary.
     pub stress: bool,
 }
 
@@ -23,6 +33,7 @@ pub struct Engine {
     workers: Arc<ThreadPool>,
     memory: Pool,
     sizes: Sizes,
+    spill: SpillOptions,
 }
 
 /// How work is cut up. It does not depend on the number of threads, so neither do answers.
@@ -30,23 +41,42 @@ pub struct Engine {
 pub struct Sizes {
     pub chunk_rows: usize,
     pub morsel_rows: usize,
+    /// How much data a worker takes in hand at once, to sort, partition or build a table of.
+    pub work_bytes: usize,
 }
 
 impl Sizes {
     pub const NORMAL: Sizes = Sizes {
         chunk_rows: 4096,
         morsel_rows: 1 << 17,
+        work_bytes: 16 << 20,
     };
     pub const STRESS: Sizes = Sizes {
         chunk_rows: 3,
         morsel_rows: 7,
+        work_bytes: 512,
     };
+
+    fn within(memory_limit: usize) -> Sizes {
+        let work_bytes = (memory_limit / (2 * UNITS_PER_WORKER)).max(64 << 10);
+        let work_bytes = work_bytes.min(Sizes::NORMAL.work_bytes);
+        Sizes {
+            work_bytes,
+            ..Sizes::NORMAL
+        }
+    }
 }
 
 impl Engine {
     pub fn new(options: EngineOptions) -> Result<Engine> {
+        let sizes = if options.stress {
+            Sizes::STRESS
+        } else {
+            Sizes::within(options.memory_limit)
+        };
+        let affordable = options.memory_limit / (UNITS_PER_WORKER * sizes.work_bytes);
         let workers = ThreadPoolBuilder::new()
-            .num_threads(options.threads.max(1))
+            .num_threads(options.threads.min(affordable).max(1))
             .thread_name(|index| format!("worker-{index}"))
             .stack_size(STACK_BYTES)
             .build()
@@ -58,11 +88,11 @@ impl Engine {
             })?;
         Ok(Engine {
             workers: Arc::new(workers),
-            memory: Pool::root(options.memory_limit),
-            sizes: if options.stress {
-                Sizes::STRESS
-            } else {
-                Sizes::NORMAL
+            memory: Pool::root_with(options.memory_limit, options.growth),
+            sizes,
+            spill: SpillOptions {
+                folder: options.temp_dir,
+                eager: options.stress,
             },
         })
     }
@@ -77,6 +107,11 @@ impl Engine {
 
     pub fn sizes(&self) -> Sizes {
         self.sizes
+    }
+
+    /// A place for an operator's pieces, which reserves from `pool`.
+    pub fn stash(&self, pool: Pool) -> Arc<Stash> {
+        Stash::new(pool, self.spill.clone())
     }
 
     /// Runs `work` among the workers, so that its parallel iterators use them.

@@ -14,6 +14,9 @@ pub mod plan;
 mod scan;
 pub mod sort;
 pub mod source;
+pub mod spill;
+#[cfg(test)]
+mod testing;
 
 pub use engine::{Engine, EngineOptions, STACK_BYTES, Sizes};
 pub use execute::{NodeProfile, Profile, QueryStream};

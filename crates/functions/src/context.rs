@@ -1,7 +1,9 @@
 //! What a statement's expressions share while they run.
 
+use std::sync::Arc;
+
 use parking_lot::Mutex;
-use porpoise_types::{Error, Settings};
+use porpoise_types::{Control, Error, Settings};
 
 /// MySQL's default `max_error_count`: later warnings are counted but not kept.
 const KEPT_WARNINGS: usize = 1024;
@@ -9,6 +11,7 @@ const KEPT_WARNINGS: usize = 1024;
 #[derive(Debug, Default)]
 pub struct Context {
     pub settings: Settings,
+    pub control: Arc<Control>,
     warnings: Mutex<(Vec<Error>, u64)>,
 }
 
@@ -16,7 +19,7 @@ impl Context {
     pub fn new(settings: Settings) -> Context {
         Context {
             settings,
-            warnings: Mutex::default(),
+            ..Context::default()
         }
     }
 

@@ -1,10 +1,16 @@
-//! Memory pools and reservations.
+//! Memory pools, reservations and the arbitrator.
 //!
 //! Pools form a tree: process, query, operator. Whatever grows with the data holds a
-//! [`Reservation`] in its operator's [`Pool`], which counts against every pool above it.
+//! [`Reservation`] in its operator's [`Pool`], which counts against every pool above it. When a
+//! reservation does not fit the process's limit, the arbitrator makes room by asking those that
+//! can [`Reclaim`] memory to do so.
 
+mod arbitrator;
 mod pool;
 mod reservation;
+#[cfg(test)]
+mod tests;
 
-pub use pool::Pool;
+pub use arbitrator::Reclaim;
+pub use pool::{Growth, Pool};
 pub use reservation::Reservation;

@@ -1,44 +1,86 @@
 //! The tree of budgets.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use porpoise_types::{Code, Error, Result};
 
-use crate::Reservation;
+use crate::arbitrator::Arbitrator;
+use crate::{Reclaim, Reservation};
 
 /// A handle on one node of the tree.
 #[derive(Clone, Debug)]
 pub struct Pool(Arc<Node>);
 
+/// How far an operator that can spill reserves ahead of its use, in percent of that use. Most of
+/// its reservations then need not go to the process's pool, which all workers share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Growth {
+    /// With less than this to spare, it asks for more.
+    pub headroom_percent: u8,
+    /// How much more.
+    pub step_percent: u8,
+}
+
+impl Default for Growth {
+    fn default() -> Growth {
+        Growth {
+            headroom_percent: 5,
+            step_percent: 10,
+        }
+    }
+}
+
 #[derive(Debug)]
 struct Node {
     name: String,
     parent: Option<Pool>,
+    process: Arc<Process>,
+    account: Mutex<Account>,
+}
+
+#[derive(Debug)]
+struct Process {
     limit: usize,
-    used: AtomicUsize,
-    peak: AtomicUsize,
+    growth: Growth,
+    arbitrator: Arbitrator,
+}
+
+#[derive(Debug, Default)]
+struct Account {
+    used: usize,
+    /// Taken from the parent, but not used yet.
+    spare: usize,
+    peak: usize,
+    reserves_ahead: bool,
 }
 
 impl Pool {
     /// The pool of a whole process.
     pub fn root(limit: usize) -> Pool {
-        Pool::new("process", None, limit)
+        Pool::root_with(limit, Growth::default())
+    }
+
+    pub fn root_with(limit: usize, growth: Growth) -> Pool {
+        let process = Process {
+            limit,
+            growth,
+            arbitrator: Arbitrator::default(),
+        };
+        Pool::new("the process", None, Arc::new(process))
     }
 
     /// A pool whose use counts against this one. An error names it as what needed the memory.
     pub fn child(&self, name: &str) -> Pool {
-        Pool::new(name, Some(self.clone()), usize::MAX)
+        Pool::new(name, Some(self.clone()), self.0.process.clone())
     }
 
-    fn new(name: &str, parent: Option<Pool>, limit: usize) -> Pool {
-        let (used, peak) = Default::default();
+    fn new(name: &str, parent: Option<Pool>, process: Arc<Process>) -> Pool {
         Pool(Arc::new(Node {
             name: name.to_owned(),
             parent,
-            limit,
-            used,
-            peak,
+            process,
+            account: Mutex::default(),
         }))
     }
 
@@ -47,50 +89,137 @@ impl Pool {
         Reservation::new(self.clone())
     }
 
+    pub fn reserve(&self, bytes: usize) -> Result<Reservation> {
+        let mut reservation = self.reservation();
+        reservation.grow(bytes)?;
+        Ok(reservation)
+    }
+
+    /// Lets the arbitrator call on `holder`, which reserves from this pool, for as long as it lives.
+    pub fn register(&self, holder: Weak<dyn Reclaim>) {
+        self.0.account.lock().reserves_ahead = self.0.parent.is_some();
+        self.0.process.arbitrator.register(holder);
+    }
+
     pub fn used(&self) -> usize {
-        self.0.used.load(Relaxed)
+        self.0.account.lock().used
     }
 
     pub fn peak(&self) -> usize {
-        self.0.peak.load(Relaxed)
+        self.0.account.lock().peak
+    }
+
+    /// The limit of the process.
+    pub fn limit(&self) -> usize {
+        self.0.process.limit
+    }
+
+    /// What could be reserved if everything that can were spilled.
+    pub fn obtainable(&self) -> usize {
+        match &self.0.parent {
+            Some(parent) => parent.obtainable(),
+            None => {
+                let reclaimable = self.0.process.arbitrator.reclaimable();
+                self.limit() - self.used().saturating_sub(reclaimable)
+            }
+        }
+    }
+
+    /// Gives back what was reserved ahead, as an operator does when its input ends.
+    pub fn release_unused(&self) -> usize {
+        let spare = std::mem::take(&mut self.0.account.lock().spare);
+        if let Some(parent) = self.0.parent.as_ref().filter(|_| spare > 0) {
+            parent.release(spare);
+        }
+        spare
     }
 
     pub(crate) fn acquire(&self, bytes: usize) -> Result<()> {
-        self.try_acquire(bytes).map_err(|limit| {
-            let message = format!(
-                "Out of memory: {} needs {bytes} more bytes, which would pass the memory limit \
-                 of {limit} bytes",
-                self.0.name
-            );
-            Error::new(Code::OUT_OF_MEMORY, message)
-        })
-    }
-
-    /// Fails with the limit that stands in the way.
-    fn try_acquire(&self, bytes: usize) -> Result<(), usize> {
-        let Node {
-            parent,
-            limit,
-            used,
-            peak,
-            ..
-        } = &*self.0;
-        if let Some(parent) = parent {
-            parent.try_acquire(bytes)?;
+        while !self.try_acquire(bytes) {
+            let hopeful = bytes <= self.limit() && self.0.process.arbitrator.make_room(bytes)?;
+            if !hopeful {
+                // The last spill may have ended since the first try.
+                return if self.try_acquire(bytes) {
+                    Ok(())
+                } else {
+                    Err(self.refusal(bytes))
+                };
+            }
         }
-        // Only a root has a limit, so a refusal here leaves nothing to give back above.
-        let grow = |used: usize| used.checked_add(bytes).filter(|total| total <= limit);
-        let before = used
-            .fetch_update(Relaxed, Relaxed, grow)
-            .map_err(|_| *limit)?;
-        peak.fetch_max(before + bytes, Relaxed);
         Ok(())
     }
 
-    pub(crate) fn release(&self, bytes: usize) {
-        self.0.used.fetch_sub(bytes, Relaxed);
+    /// Locks are taken from child to parent, and never held while arbitrating.
+    fn try_acquire(&self, bytes: usize) -> bool {
+        let mut account = self.0.account.lock();
+        let Some(used) = account
+            .used
+            .checked_add(bytes)
+            .filter(|&used| used <= self.limit())
+        else {
+            return false;
+        };
         if let Some(parent) = &self.0.parent {
-            parent.release(bytes);
+            let missing = bytes.saturating_sub(account.spare);
+            if missing > 0 && !parent.try_acquire(missing) {
+                return false;
+            }
+            account.spare -= bytes - missing;
+            let (headroom, step) = self.margins(&account, used);
+            if account.spare < headroom && parent.try_acquire(step.max(headroom)) {
+                account.spare += step.max(headroom);
+            }
         }
+        account.used = used;
+        account.peak = account.peak.max(used);
+        true
+    }
+
+    pub(crate) fn release(&self, bytes: usize) {
+        let mut account = self.0.account.lock();
+        account.used -= bytes;
+        if let Some(parent) = &self.0.parent {
+            let (headroom, step) = self.margins(&account, account.used);
+            let spare = account.spare + bytes;
+            account.spare = spare.min(headroom + step);
+            if spare > account.spare {
+                parent.release(spare - account.spare);
+            }
+        }
+    }
+
+    fn margins(&self, account: &Account, used: usize) -> (usize, usize) {
+        let Growth {
+            headroom_percent,
+            step_percent,
+        } = self.0.process.growth;
+        let percent = if account.reserves_ahead {
+            used / 100
+        } else {
+            0
+        };
+        (
+            percent * usize::from(headroom_percent),
+            percent * usize::from(step_percent),
+        )
+    }
+
+    fn refusal(&self, bytes: usize) -> Error {
+        let message = format!(
+            "Out of memory: {} needs {} more, and nothing that uses the limit of {} can be \
+             spilled to disk. Raise --memory-limit",
+            self.0.name,
+            describe(bytes),
+            describe(self.limit()),
+        );
+        Error::new(Code::OUT_OF_MEMORY, message)
+    }
+}
+
+fn describe(bytes: usize) -> String {
+    match bytes {
+        ..0x400 => format!("{bytes} bytes"),
+        0x400..0x10_0000 => format!("{} KiB", bytes >> 10),
+        _ => format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)),
     }
 }

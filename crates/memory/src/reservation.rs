@@ -4,7 +4,8 @@ use porpoise_types::Result;
 
 use crate::Pool;
 
-/// Bytes claimed from a [`Pool`], and given back on drop.
+/// Bytes claimed from a [`Pool`], and given back on drop. Growing one may spill other data, so
+/// it must not happen under a lock that a [`Reclaim`](crate::Reclaim) takes.
 #[derive(Debug)]
 pub struct Reservation {
     pool: Pool,
@@ -24,6 +25,16 @@ impl Reservation {
         self.resize(self.bytes.saturating_add(bytes))
     }
 
+    /// Moves up to `bytes` of this claim into a new one.
+    pub fn split(&mut self, bytes: usize) -> Reservation {
+        let bytes = bytes.min(self.bytes);
+        self.bytes -= bytes;
+        Reservation {
+            pool: self.pool.clone(),
+            bytes,
+        }
+    }
+
     /// Makes the claim exactly `bytes`. Shrinking cannot fail; failing changes nothing.
     pub fn resize(&mut self, bytes: usize) -> Result<()> {
         if bytes > self.bytes {
@@ -38,30 +49,8 @@ impl Reservation {
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        self.pool.release(self.bytes);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use porpoise_types::Code;
-
-    use super::*;
-
-    #[test]
-    fn siblings_share_the_limit_of_their_root() {
-        let root = Pool::root(100);
-        let (sort, join) = (root.child("the sort"), root.child("the join"));
-        let (mut first, mut second) = (sort.reservation(), join.reservation());
-        first.grow(70).unwrap();
-
-        let refusal = second.grow(31).unwrap_err();
-        assert_eq!(refusal.code(), Code::OUT_OF_MEMORY);
-        assert!(refusal.message().contains("the join needs 31 more bytes"));
-        assert_eq!((root.used(), join.used()), (70, 0));
-
-        drop(first);
-        second.grow(31).unwrap();
-        assert_eq!((root.used(), root.peak(), sort.peak()), (31, 70, 70));
+        if self.bytes > 0 {
+            self.pool.release(self.bytes);
+        }
     }
 }

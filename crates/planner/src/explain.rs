@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use porpoise_exec::Profile;
 use porpoise_exec::plan::{HashJoin, JoinKind, Node, Op, PhysicalPlan, Scan, Side, SortKey, Test};
+use porpoise_exec::spill::SpillStats;
 use porpoise_functions::aggregate::AggregateCall;
 use porpoise_functions::{ColumnId, Expr};
 
@@ -159,10 +160,11 @@ impl<'a> Explainer<'a> {
             None => estimate,
             Some(None) => format!("{estimate} (never run)"),
             Some(Some(actual)) => format!(
-                "{estimate} (rows={} time={:.2}ms memory={}KiB)",
+                "{estimate} (rows={} time={:.2}ms memory={}KiB{})",
                 actual.rows,
                 actual.time.as_secs_f64() * 1e3,
                 actual.peak_bytes.div_ceil(1024),
+                spilled(actual.spilled),
             ),
         }
     }
@@ -187,6 +189,16 @@ impl<'a> Explainer<'a> {
 
     fn name(&self, id: ColumnId) -> String {
         self.plan.columns.name(id).to_owned()
+    }
+}
+
+fn spilled(SpillStats { bytes, rows, runs }: SpillStats) -> String {
+    match runs {
+        0 => String::new(),
+        _ => format!(
+            " spilled={}KiB spilled_rows={rows} runs={runs}",
+            bytes.div_ceil(1024)
+        ),
     }
 }
 

@@ -8,6 +8,7 @@ use std::{env, fs, thread};
 
 use parking_lot::RwLock;
 use porpoise_exec::{Engine, EngineOptions};
+use porpoise_memory::Growth;
 use porpoise_storage::catalog::Catalog;
 use porpoise_storage::files::{FileAccess, Files};
 use porpoise_types::{Code, Collation, Error, Result};
@@ -26,8 +27,9 @@ pub struct Options {
     pub memory_limit: Option<usize>,
     /// By default, as many as can run at once.
     pub threads: Option<usize>,
-    /// Created if it is missing. No operator spills to it yet.
+    /// Where operators spill. Created if it is missing; by default the system's.
     pub temp_dir: Option<PathBuf>,
+    pub growth: Growth,
     pub files: FileAccess,
 }
 
@@ -53,6 +55,8 @@ impl Database {
         let engine = Engine::new(EngineOptions {
             threads: options.threads.unwrap_or_else(default_threads),
             memory_limit: options.memory_limit.unwrap_or_else(default_memory_limit),
+            growth: options.growth,
+            temp_dir: options.temp_dir.unwrap_or_else(env::temp_dir),
             stress: env::var_os("PORPOISE_STRESS").is_some_and(|value| value == "1"),
         })?;
         let mut catalog = Catalog::default();

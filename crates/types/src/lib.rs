@@ -3,6 +3,7 @@
 //! A [`DataType`] says what a value means. A [`Value`] is how it is held: an integer, a double
 //! or bytes. Keeping the two apart lets one integer kernel serve numbers, dates and enums.
 
+mod control;
 pub mod convert;
 mod data_type;
 pub mod decimal;
@@ -19,6 +20,7 @@ pub mod text;
 mod value;
 
 pub use arrow_buffer::i256;
+pub use control::Control;
 pub use data_type::{
     DataType, DecimalType, Field, IntSize, IntType, Lane, Members, RealType, TextKind, TextType,
 };

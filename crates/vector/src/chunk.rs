@@ -85,6 +85,15 @@ impl Chunk {
         self.columns.iter().map(Column::bytes).sum()
     }
 
+    /// What a compact chunk keeps alive, its dictionaries included.
+    pub fn held_bytes(&self) -> usize {
+        let entries = self.columns.iter().map(|column| match column {
+            Column::Dictionary(dictionary) => dictionary.entries.bytes(),
+            _ => 0,
+        });
+        self.bytes() + entries.sum::<usize>()
+    }
+
     fn map(&self, rows: usize, change: impl Fn(&Column) -> Column) -> Chunk {
         Chunk::new(self.columns.iter().map(change).collect(), rows)
     }

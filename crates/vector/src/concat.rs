@@ -42,9 +42,7 @@ fn concat_values(lane: Lane, parts: &[Flat], rows: usize) -> Values {
         Lane::Bytes => {
             let bytes = parts.clone().map(|part| part.strings().text_bytes()).sum();
             let mut builder = StringsBuilder::with_capacity(rows, bytes);
-            parts
-                .flat_map(|part| part.strings().iter())
-                .for_each(|text| builder.push(text));
+            parts.for_each(|part| builder.extend(part.strings()));
             builder.finish().into()
         }
     }

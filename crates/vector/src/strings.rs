@@ -2,6 +2,10 @@
 
 use arrow_buffer::{Buffer, ScalarBuffer};
 
+/// Short strings are copied in blocks of this size, and the next overwrites the excess. With no
+/// call and no branch on the length, the cache misses of many strings overlap.
+const COPY_BLOCK: usize = 64;
+
 /// Where a string lies in its buffer: 36 bits of offset and 28 of length.
 pub struct Extent;
 
@@ -71,6 +75,28 @@ impl Strings {
             .map(move |&extent| resolve(data, extent))
     }
 
+    /// Appends all the strings, one after another.
+    pub fn append_text(&self, out: &mut Vec<u8>) {
+        let (source, bytes) = (self.data.as_slice(), self.text_bytes());
+        let adjacent =
+            |&a: &u64, &b: &u64| Extent::start(a) + Extent::length(a) == Extent::start(b);
+        if let Some(&first) = self.extents.first()
+            && self.extents.iter().is_sorted_by(|a, b| adjacent(a, b))
+        {
+            return out.extend_from_slice(&source[Extent::start(first)..][..bytes]);
+        }
+        out.reserve(bytes + COPY_BLOCK);
+        for &extent in self.extents.iter() {
+            let (text, length) = (&source[Extent::start(extent)..], Extent::length(extent));
+            let end = out.len() + length;
+            match text.first_chunk::<COPY_BLOCK>() {
+                Some(block) if length <= COPY_BLOCK => out.extend_from_slice(block),
+                _ => out.extend_from_slice(&text[..length]),
+            }
+            out.truncate(end);
+        }
+    }
+
     /// The sum of the strings' lengths.
     pub fn text_bytes(&self) -> usize {
         self.extents
@@ -106,7 +132,7 @@ impl StringsBuilder {
     pub fn with_capacity(rows: usize, bytes: usize) -> StringsBuilder {
         StringsBuilder {
             extents: Vec::with_capacity(rows),
-            data: Vec::with_capacity(bytes),
+            data: Vec::with_capacity(bytes + COPY_BLOCK),
         }
     }
 
@@ -126,6 +152,15 @@ impl StringsBuilder {
     #[inline]
     pub fn push(&mut self, string: &[u8]) {
         self.write(|out| out.extend_from_slice(string));
+    }
+
+    pub fn extend(&mut self, strings: &Strings) {
+        let mut end = self.data.len();
+        self.extents.extend(strings.extents.iter().map(|&extent| {
+            end += Extent::length(extent);
+            Extent::pack(end - Extent::length(extent), Extent::length(extent))
+        }));
+        strings.append_text(&mut self.data);
     }
 
     /// Adds one string: whatever `write` appends to the buffer.

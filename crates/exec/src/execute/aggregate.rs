@@ -82,7 +82,7 @@ impl Executor<'_> {
         aggregates: &[AggregateCall],
     ) -> Arc<HashAggregation> {
         let key_types = keys.iter().map(|key| key.ty.clone()).collect();
-        let pool = self.meter(node).pool.clone();
+        let pool = self.meter(node).pool().clone();
         HashAggregation::new(key_types, aggregates.to_vec(), pool, self.engine.sizes())
     }
 

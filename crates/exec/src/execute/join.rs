@@ -127,7 +127,7 @@ impl Executor<'_> {
             .iter()
             .map(|key| (key.sides[0].ty.collation(), key.null_safe));
         let table = || JoinTable::build(&keys, rows, options.unzip(), &mut memory);
-        let filter = |&key: &usize| JoinFilter::new(&keys[key], &meter.pool);
+        let filter = |&key: &usize| JoinFilter::new(&keys[key], meter.pool());
         let filters = || {
             plan.filtered_keys
                 .par_iter()

@@ -8,6 +8,7 @@ mod aggregate;
 mod join;
 mod profile;
 mod query;
+mod sort;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -24,9 +25,8 @@ use crate::Engine;
 use crate::join::JoinFilter;
 use crate::operators::{Collect, Collected, Limit, Projection, Projector, Selection};
 use crate::pipeline::{ChunkStream, Feed, Run, Sink};
-use crate::plan::{JoinFilterId, Node, Op, PhysicalPlan, Scan, SortKey};
+use crate::plan::{JoinFilterId, Node, Op, PhysicalPlan, Scan};
 use crate::scan::TableScan;
-use crate::sort::{OrderBy, SortColumn};
 
 struct Executor<'a> {
     engine: &'a Engine,
@@ -61,7 +61,7 @@ impl Executor<'_> {
     }
 
     fn meter(&mut self, node: &Node) -> Arc<Meter> {
-        let start = || Meter::new(self.pool.child(purpose(&node.op)));
+        let start = || Meter::new(self.engine.stash(self.pool.child(purpose(&node.op))));
         self.meters[node.id].get_or_insert_with(start).clone()
     }
 
@@ -71,13 +71,13 @@ impl Executor<'_> {
     }
 
     fn collect(&mut self, node: &Node, feeds: Vec<Feed>) -> Result<Collected> {
-        let sink = Arc::new(Collect::new(&self.meter(node).pool));
+        let sink = Arc::new(Collect::new(self.meter(node).pool()));
         self.run(node, feeds, sink.clone())?;
         Ok(sink.no_more_input())
     }
 
     fn scan(&mut self, node: &Node, scan: &Scan) -> Result<Feed> {
-        let (pool, sizes) = (self.meter(node).pool.clone(), self.engine.sizes());
+        let (pool, sizes) = (self.meter(node).pool().clone(), self.engine.sizes());
         let mut table = TableScan::new(
             &scan.source,
             &scan.columns,
@@ -160,28 +160,6 @@ impl Executor<'_> {
         Ok(self.feeds(input)?.into_iter().map(extend).collect())
     }
 
-    fn sort(&mut self, node: &Node, keys: &[SortKey], limit: Option<usize>) -> Result<Feed> {
-        let input = &node.inputs[0];
-        let columns: Vec<ColumnId> = keys.iter().map(|key| key.column).collect();
-        let keys = keys
-            .iter()
-            .zip(positions(&columns, &input.output)?)
-            .map(|(key, position)| {
-                let ty = self.plan.columns.ty(key.column).clone();
-                SortColumn {
-                    position,
-                    ty,
-                    descending: key.descending,
-                }
-            });
-        let (keys, output) = (keys.collect(), positions(&node.output, &input.output)?);
-        let (meter, sizes) = (self.meter(node), self.engine.sizes());
-        let sort = Arc::new(OrderBy::new(keys, output, limit, meter.pool.clone(), sizes));
-        let feeds = self.feeds(input)?;
-        self.run(node, feeds, sort.clone())?;
-        meter.time(|| self.engine.install(|| sort.no_more_input()))
-    }
-
     fn start_limit(&mut self, node: &Node, range: (u64, u64), per: &[ColumnId]) -> Result<Limit> {
         let input = &node.inputs[0];
         let feeds = if range.1 == 0 {
@@ -194,7 +172,7 @@ impl Executor<'_> {
             ChunkStream::start(self.engine, feeds),
             range,
             keys,
-            &self.meter(node).pool,
+            self.meter(node).pool(),
         ))
     }
 
@@ -202,7 +180,7 @@ impl Executor<'_> {
         let mut limit = self.start_limit(node, range, per)?;
         let mut kept = Collected {
             chunks: Vec::new(),
-            memory: self.meter(node).pool.reservation(),
+            memory: self.meter(node).pool().reservation(),
         };
         while let Some(chunk) = limit.next_chunk()? {
             kept.memory.grow(chunk.bytes())?;

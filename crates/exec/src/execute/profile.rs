@@ -10,6 +10,7 @@ use porpoise_types::Result;
 use porpoise_vector::Chunk;
 
 use crate::pipeline::{Feed, Next, Operator, Sink, SinkInput};
+use crate::spill::{SpillStats, Stash};
 
 /// The figures of each node, by its id. `None` for one that never had to run.
 #[derive(Clone, Debug)]
@@ -21,11 +22,12 @@ pub struct NodeProfile {
     /// Summed over the workers, without the time of the node's inputs.
     pub time: Duration,
     pub peak_bytes: usize,
+    pub spilled: SpillStats,
 }
 
-/// A running node's counters and memory pool.
+/// A running node's counters, and where it keeps its data.
 pub struct Meter {
-    pub pool: Pool,
+    pub stash: Arc<Stash>,
     rows: AtomicU64,
     nanos: AtomicU64,
 }
@@ -36,12 +38,16 @@ thread_local! {
 }
 
 impl Meter {
-    pub fn new(pool: Pool) -> Arc<Meter> {
+    pub fn new(stash: Arc<Stash>) -> Arc<Meter> {
         Arc::new(Meter {
-            pool,
+            stash,
             rows: AtomicU64::new(0),
             nanos: AtomicU64::new(0),
         })
+    }
+
+    pub fn pool(&self) -> &Pool {
+        self.stash.pool()
     }
 
     pub fn read(&self) -> NodeProfile {
@@ -49,7 +55,8 @@ impl Meter {
         NodeProfile {
             rows: self.rows.load(Relaxed),
             time,
-            peak_bytes: self.pool.peak(),
+            peak_bytes: self.pool().peak(),
+            spilled: self.stash.stats(),
         }
     }
 

@@ -86,6 +86,7 @@ impl Join {
         let Sizes {
             chunk_rows,
             morsel_rows,
+            ..
         } = self.sizes;
         let morsel_rows = morsel_rows / 4;
         let morsels = self.build_marks.as_ref()?.len().div_ceil(morsel_rows);

@@ -5,8 +5,6 @@ mod limit;
 mod projection;
 mod refill;
 mod selection;
-#[cfg(test)]
-pub mod testing;
 
 pub use collect::{Collect, Collected};
 pub use limit::Limit;

@@ -56,8 +56,8 @@ impl Operator for Selection {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{Script, drain, first_column};
     use super::*;
+    use crate::testing::{Script, drain, first_column};
 
     /// Chunks in which only the nonzero numbers survive.
     fn selection(chunks: Vec<Vec<i64>>, capacity: usize) -> Selection {

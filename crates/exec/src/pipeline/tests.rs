@@ -8,14 +8,16 @@ use porpoise_functions::{ColumnId, Expr};
 use porpoise_types::{DataType, Error};
 
 use super::{ChunkStream, Feed, Run};
-use crate::operators::testing::{Script, chunk, first_column, numbers};
 use crate::operators::{Collect, Projection, Projector, Selection};
+use crate::testing::{Script, chunk, first_column, numbers};
 use crate::{Engine, EngineOptions};
 
 fn engine(threads: usize) -> Engine {
     let options = EngineOptions {
         threads,
         memory_limit: usize::MAX,
+        growth: Default::default(),
+        temp_dir: std::env::temp_dir(),
         stress: false,
     };
     Engine::new(options).unwrap()

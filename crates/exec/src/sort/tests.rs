@@ -13,6 +13,7 @@ use crate::pipeline::{self, ChunkStream, Feed};
 use crate::{Engine, EngineOptions, Sizes};
 
 const MEDIUM: Sizes = Sizes {
+    work_bytes: 64 << 10,
     chunk_rows: 64,
     morsel_rows: 400,
 };
@@ -127,6 +128,8 @@ fn read_all(sorted: &SortedRanges) -> Vec<Vec<Value>> {
 
 fn engine() -> Engine {
     let options = EngineOptions {
+        growth: Default::default(),
+        temp_dir: std::env::temp_dir(),
         threads: 3,
         memory_limit: 1 << 30,
         stress: false,

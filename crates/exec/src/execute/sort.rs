@@ -1,0 +1,46 @@
+//! Setting up a sort's pipelines.
+
+use std::sync::Arc;
+
+use porpoise_functions::ColumnId;
+use porpoise_types::Result;
+
+use super::{Executor, positions};
+use crate::pipeline::Feed;
+use crate::plan::{Node, SortKey};
+use crate::sort::{OrderBy, SortColumn};
+
+impl Executor<'_> {
+    pub(super) fn sort(
+        &mut self,
+        node: &Node,
+        keys: &[SortKey],
+        limit: Option<usize>,
+    ) -> Result<Feed> {
+        let input = &node.inputs[0];
+        let columns: Vec<ColumnId> = keys.iter().map(|key| key.column).collect();
+        let keys = keys
+            .iter()
+            .zip(positions(&columns, &input.output)?)
+            .map(|(key, position)| {
+                let ty = self.plan.columns.ty(key.column).clone();
+                SortColumn {
+                    position,
+                    ty,
+                    descending: key.descending,
+                }
+            });
+        let (keys, output) = (keys.collect(), positions(&node.output, &input.output)?);
+        let (meter, sizes) = (self.meter(node), self.engine.sizes());
+        let sort = Arc::new(OrderBy::new(
+            keys,
+            output,
+            limit,
+            meter.pool().clone(),
+            sizes,
+        ));
+        let feeds = self.feeds(input)?;
+        self.run(node, feeds, sort.clone())?;
+        meter.time(|| self.engine.install(|| sort.no_more_input()))
+    }
+}
