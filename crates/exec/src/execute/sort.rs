@@ -24,11 +24,7 @@ impl Executor<'_> {
             .zip(positions(&columns, &input.output)?)
             .map(|(key, position)| {
                 let ty = self.plan.columns.ty(key.column).clone();
-                SortColumn {
-                    position,
-                    ty,
-                    descending: key.descending,
-                }
+                SortColumn::new(position, ty, key.descending)
             });
         let (keys, output) = (keys.collect(), positions(&node.output, &input.output)?);
         let (meter, sizes) = (self.meter(node), self.engine.sizes());
@@ -36,7 +32,7 @@ impl Executor<'_> {
             keys,
             output,
             limit,
-            meter.pool().clone(),
+            meter.stash.clone(),
             sizes,
         ));
         let feeds = self.feeds(input)?;

@@ -2,39 +2,21 @@
 
 use porpoise_memory::{Pool, Reservation};
 use porpoise_types::Result;
-use porpoise_vector::{Chunk, Column};
+use porpoise_vector::Chunk;
 
-use super::columns::{flat_bytes, held_bytes, join, line_up};
+use super::columns::{flat_bytes, join, rows_within};
 use super::key::{SortColumn, comparison_sort, key_columns};
 use super::prefix;
+use super::run::Piece;
+use super::task::Task;
+use crate::spill::Kept;
 
 /// Up to here, comparing values is quicker than normalizing them.
 const COMPARISON_SORT_ROWS: usize = 24;
+/// Wide rows end a chunk of output before it has its full number of rows.
+const OUTPUT_CHUNKS_PER_UNIT: usize = 8;
 
-/// Rows in order, with the memory that they take.
-#[derive(Debug)]
-pub struct Run {
-    chunk: Chunk,
-    memory: Reservation,
-}
-
-impl Run {
-    /// Settles `memory`, which was an estimate, at what `chunk` does take.
-    pub(super) fn new(chunk: Chunk, mut memory: Reservation) -> Result<Run> {
-        memory.resize(held_bytes(&chunk))?;
-        Ok(Run { chunk, memory })
-    }
-
-    pub fn chunk(&self) -> &Chunk {
-        &self.chunk
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.memory.bytes()
-    }
-}
-
-/// Chunks that are to be sorted together.
+/// Chunks that are to be sorted together. Only a batch that has rows can be sorted.
 #[derive(Default)]
 pub(super) struct Batch {
     chunks: Vec<Chunk>,
@@ -50,7 +32,7 @@ impl Batch {
         }
         self.column_bytes.resize(chunk.columns().len(), 0);
         for (bytes, column) in self.column_bytes.iter_mut().zip(chunk.columns()) {
-            *bytes += flat_bytes(column);
+            *bytes += flat_bytes(column, 0..chunk.rows());
         }
         self.rows += chunk.rows();
         self.chunks.push(chunk);
@@ -64,33 +46,47 @@ impl Batch {
         self.rows
     }
 
-    pub fn bytes(&self) -> usize {
-        self.column_bytes.iter().sum()
+    pub fn weight(&self) -> usize {
+        self.rows + self.column_bytes.iter().sum::<usize>()
     }
 
-    /// The first `limit` rows in order, with their text in that order too, so that any slice of
-    /// them can be read in one sweep.
-    pub fn to_run(&self, keys: &[SortColumn], limit: usize, pool: &Pool) -> Result<Run> {
+    /// The first `limit` rows by `keys`, as a piece of a run in about `blocks` blocks.
+    pub fn to_piece(
+        &self,
+        keys: &[SortColumn],
+        limit: usize,
+        blocks: usize,
+        task: &Task,
+    ) -> Result<Piece> {
         let all: Vec<usize> = (0..self.column_bytes.len()).collect();
-        self.arrange(keys, &all, limit, pool, line_up)
+        let (mut chunks, memory) = self.arrange(keys, &all, limit, self.rows, task.pool())?;
+        Piece::new(chunks.remove(0), memory, blocks, task)
     }
 
-    /// The `output` columns of the first `limit` rows in order.
+    /// The `output` columns of the first `limit` rows by `keys`. The chunks share no large buffer,
+    /// so each is freed or spilled by itself.
     pub fn to_output(
         &self,
         keys: &[SortColumn],
         output: &[usize],
         limit: usize,
-        pool: &Pool,
-    ) -> Result<Run> {
-        self.arrange(keys, output, limit, pool, |column| column)
+        task: &Task,
+    ) -> Result<Vec<Kept>> {
+        let bytes = output.iter().map(|&at| self.column_bytes[at]).sum();
+        let chunk_bytes = task.sizes.work_bytes / OUTPUT_CHUNKS_PER_UNIT;
+        let chunk_rows = rows_within(chunk_bytes, self.rows, bytes).min(task.sizes.chunk_rows);
+        let (chunks, mut memory) = self.arrange(keys, output, limit, chunk_rows, task.pool())?;
+        let keep = |chunk: Chunk| {
+            let memory = memory.split(chunk.held_bytes());
+            task.stash.adopt(chunk, memory, chunk_rows)
+        };
+        chunks.into_iter().map(keep).collect()
     }
 
     /// The stable order of the rows, and the leading columns that were joined to find it.
-    pub fn order(&self, keys: &[SortColumn], pool: &Pool) -> Result<(Vec<u32>, Chunk)> {
+    fn order(&self, keys: &[SortColumn], pool: &Pool) -> Result<(Vec<u32>, Chunk)> {
         let key_bytes = keys.iter().map(|key| self.column_bytes[key.position]);
-        let mut scratch = pool.reservation();
-        scratch.grow(prefix::scratch_bytes(keys, self.rows, key_bytes.sum()))?;
+        let _scratch = pool.reserve(prefix::scratch_bytes(keys, self.rows, key_bytes.sum()))?;
 
         let columns = (0..key_columns(keys)).map(|position| join(&self.chunks, position));
         let joined = Chunk::new(columns.collect(), self.rows);
@@ -102,37 +98,39 @@ impl Batch {
         Ok((order, joined))
     }
 
-    /// Moves one column at a time, so that the random reads stay in the cache.
+    /// Moves one column at a time, so that the random reads stay in the cache. Text is put in
+    /// order too, so that any slice of the result can be read in one sweep.
     fn arrange(
         &self,
         keys: &[SortColumn],
         output: &[usize],
         limit: usize,
+        chunk_rows: usize,
         pool: &Pool,
-        finish: fn(Column) -> Column,
-    ) -> Result<Run> {
+    ) -> Result<(Vec<Chunk>, Reservation)> {
         let (mut order, joined) = self.order(keys, pool)?;
-        let mut memory = pool.reservation();
-        let widest = self.column_bytes.iter().max().unwrap_or(&0);
-        memory.grow(self.bytes() + widest + joined.bytes() + size_of_val(&order[..]))?;
+        let payload = self.column_bytes[joined.columns().len()..].iter();
+        let scratch = joined.bytes() + payload.max().unwrap_or(&0) + size_of_val(&order[..]);
+        let _scratch = pool.reserve(scratch)?;
+        let memory = pool.reserve(self.weight())?;
 
-        let presorted = order.is_sorted();
         order.truncate(limit);
-        let mut columns: Vec<Column> = Vec::with_capacity(output.len());
+        let empty = |rows: &[u32]| Chunk::new(Vec::with_capacity(output.len()), rows.len());
+        let mut chunks: Vec<Chunk> = order.chunks(chunk_rows).map(empty).collect();
         for (index, &position) in output.iter().enumerate() {
             if let Some(earlier) = output[..index].iter().position(|&at| at == position) {
-                columns.push(columns[earlier].clone());
+                for chunk in &mut chunks {
+                    chunk.push(chunk.columns()[earlier].clone());
+                }
                 continue;
             }
             let whole = joined.columns().get(position).cloned();
             let whole = whole.unwrap_or_else(|| join(&self.chunks, position));
-            columns.push(finish(if presorted && order.len() == self.rows {
-                whole
-            } else {
-                whole.take(&order)
-            }));
+            for (chunk, rows) in chunks.iter_mut().zip(order.chunks(chunk_rows)) {
+                chunk.push(whole.take(rows).compact());
+            }
         }
-        Run::new(Chunk::new(columns, order.len()), memory)
+        Ok((chunks, memory))
     }
 }
 

@@ -1,35 +1,52 @@
 //! The first round of a sort: turning input into sorted runs.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
-use porpoise_memory::{Pool, Reservation};
+use porpoise_memory::Reservation;
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
 use rayon::prelude::*;
 
-use super::batch::{Batch, Run};
-use super::columns::held_bytes;
+use super::batch::Batch;
+use super::columns::weight;
 use super::key::{Layout, SortColumn};
+use super::merge;
 use super::ranges::SortedRanges;
+use super::run::{LEAST_BLOCK_ROWS, Run};
+use super::task::Task;
 use crate::Sizes;
+use crate::spill::{Kept, Stash};
 
-/// Wide rows end a run before it has a morsel's worth of them.
-const RUN_BYTES: usize = 32 << 20;
+const BLOCKS_PER_RUN: usize = 256;
 
 /// A stable sort of the rows of numbered morsels. Threads may add different morsels at once.
 pub struct SortBuffer {
-    layout: Layout,
-    limit: usize,
-    memory: Pool,
-    sizes: Sizes,
-    morsels: Mutex<BTreeMap<usize, Vec<Part>>>,
+    held: Vec<usize>,
+    output: Vec<usize>,
+    task: Task,
+    morsels: Mutex<BTreeMap<usize, Morsel>>,
+}
+
+#[derive(Default)]
+struct Morsel {
+    parts: Vec<Part>,
+    /// The rows after `parts`. Only these cannot be spilled.
+    open: Option<(Batch, Reservation)>,
 }
 
 /// Rows that are neighbours in scan order.
 enum Part {
     Sorted(Run),
-    Unsorted(Batch, Reservation),
+    Unsorted(Leftovers),
+}
+
+/// Morsels too small to be runs by themselves.
+struct Leftovers {
+    chunks: Vec<Kept>,
+    rows: usize,
+    weight: usize,
 }
 
 impl SortBuffer {
@@ -39,113 +56,133 @@ impl SortBuffer {
         keys: Vec<SortColumn>,
         output: Vec<usize>,
         limit: Option<usize>,
-        memory: Pool,
+        stash: Arc<Stash>,
         sizes: Sizes,
     ) -> SortBuffer {
+        let Layout { held, keys, output } = Layout::new(keys, output);
+        let limit = limit.unwrap_or(usize::MAX);
         SortBuffer {
-            layout: Layout::new(keys, output),
-            limit: limit.unwrap_or(usize::MAX),
-            memory,
-            sizes,
+            held,
+            output,
+            task: Task {
+                keys,
+                limit,
+                stash,
+                sizes,
+            },
             morsels: Mutex::default(),
         }
     }
 
     pub fn add_input(&self, morsel: usize, chunk: &Chunk) -> Result<()> {
-        if chunk.is_empty() {
+        if chunk.is_empty() || self.task.limit == 0 {
             return Ok(());
         }
-        let (mut batch, mut memory) = self
-            .take_unsorted(morsel)
-            .unwrap_or_else(|| (Batch::default(), self.memory.reservation()));
-        let mut chunk = chunk.project(&self.layout.held);
-        // A full chunk is soon copied into a run. A sparse one could pin much more than it holds.
-        if chunk.rows() < self.sizes.chunk_rows / 2 {
-            memory.grow(chunk.bytes())?;
-            chunk = chunk.compact();
-        }
-        batch.push(chunk);
-        memory.resize(batch.bytes())?;
-
-        let part = if self.fills(&batch, 1) {
-            Part::Sorted(self.sort(&batch)?)
-        } else {
-            Part::Unsorted(batch, memory)
-        };
-        self.push(morsel, part);
-        Ok(())
+        self.add(morsel, chunk.project(&self.held))
     }
 
     /// Sorts the rest of a morsel while it is still in the cache, unless it is too small a run.
     pub fn end_morsel(&self, morsel: usize) -> Result<()> {
-        let Some((batch, mut memory)) = self.take_unsorted(morsel) else {
+        let Some((batch, _memory)) = self.with(morsel, |it| it.open.take()) else {
             return Ok(());
         };
-        let part = if self.fills(&batch, 4) {
+        let (rows, weight) = (batch.rows(), batch.weight());
+        let part = if self.fills(rows, weight, 4) || self.with(morsel, |it| !it.parts.is_empty()) {
             Part::Sorted(self.sort(&batch)?)
         } else {
-            memory.grow(batch.bytes())?;
-            let chunk = Chunk::concat(batch.chunks()).compact();
-            memory.resize(held_bytes(&chunk))?;
-            Part::Unsorted(Batch::from_iter([chunk]), memory)
+            let _copy = self.task.pool().reserve(weight)?;
+            let chunks = vec![self.task.stash.keep(&Chunk::concat(batch.chunks()))?];
+            Part::Unsorted(Leftovers {
+                chunks,
+                rows,
+                weight,
+            })
         };
-        self.push(morsel, part);
+        self.with(morsel, |it| it.parts.push(part));
         Ok(())
     }
 
     /// Hands over all rows, and leaves the buffer empty.
     pub fn no_more_input(&self) -> Result<SortedRanges> {
-        let runs = self.take_parts()?.into_par_iter().map(|part| match part {
+        let numbers: Vec<usize> = self.morsels.lock().keys().copied().collect();
+        numbers.into_iter().try_for_each(|it| self.end_morsel(it))?;
+        let runs = self.take_parts().into_par_iter().map(|part| match part {
             Part::Sorted(run) => Ok(run),
-            Part::Unsorted(batch, _memory) => self.sort(&batch),
+            Part::Unsorted(leftovers) => self.sort_kept(leftovers.chunks),
         });
-        let runs = runs.collect::<Result<_>>()?;
-        let (layout, memory) = (self.layout.clone(), self.memory.clone());
-        SortedRanges::new(runs, layout, self.limit, memory, self.sizes)
+        let runs = merge::reduce(runs.collect::<Result<_>>()?, &self.task)?;
+        let sorted = SortedRanges::new(runs, self.output.clone(), self.task.clone())?;
+        self.task.pool().release_unused();
+        Ok(sorted)
+    }
+
+    fn add(&self, morsel: usize, mut chunk: Chunk) -> Result<()> {
+        let (rows, sizes) = (chunk.rows(), self.task.sizes);
+        let weight = weight(&chunk, 0..rows);
+        if rows > 1 && weight > sizes.work_bytes / 4 {
+            self.add(morsel, chunk.slice(0, rows / 2))?;
+            return self.add(morsel, chunk.slice(rows / 2, rows - rows / 2));
+        }
+        let open = self.with(morsel, |it| it.open.take());
+        let (mut batch, mut memory) =
+            open.unwrap_or_else(|| (Batch::default(), self.task.pool().reservation()));
+        memory.grow(weight)?;
+        // A full chunk is soon copied into a run. A sparse one could pin much more than it holds.
+        if rows < sizes.chunk_rows / 2 {
+            chunk = chunk.compact();
+        }
+        batch.push(chunk);
+
+        if self.fills(batch.rows(), batch.weight(), 1) {
+            let run = self.sort(&batch)?;
+            self.with(morsel, |it| it.parts.push(Part::Sorted(run)));
+        } else {
+            self.with(morsel, |it| it.open = Some((batch, memory)));
+        }
+        Ok(())
     }
 
     /// The parts in scan order, with unsorted neighbours put together.
-    fn take_parts(&self) -> Result<Vec<Part>> {
+    fn take_parts(&self) -> Vec<Part> {
         let morsels = std::mem::take(&mut *self.morsels.lock());
         let mut parts = Vec::new();
-        for part in morsels.into_values().flatten() {
+        for part in morsels.into_values().flat_map(|morsel| morsel.parts) {
             match (parts.last_mut(), part) {
-                (Some(Part::Unsorted(batch, memory)), Part::Unsorted(next, next_memory))
-                    if !self.fills(batch, 2) =>
+                (Some(Part::Unsorted(earlier)), Part::Unsorted(next))
+                    if !self.fills(earlier.rows, earlier.weight, 2) =>
                 {
-                    let bytes = next_memory.bytes();
-                    drop(next_memory);
-                    memory.grow(bytes)?;
-                    next.chunks().iter().for_each(|c| batch.push(c.clone()));
+                    earlier.chunks.extend(next.chunks);
+                    earlier.rows += next.rows;
+                    earlier.weight += next.weight;
                 }
                 (_, part) => parts.push(part),
             }
         }
-        Ok(parts)
+        parts
     }
 
-    /// Whether `times` such batches would make a full run.
-    fn fills(&self, batch: &Batch, times: usize) -> bool {
-        batch.rows() * times >= self.sizes.morsel_rows || batch.bytes() * times >= RUN_BYTES
+    /// Whether `times` as much would make a full run.
+    fn fills(&self, rows: usize, weight: usize, times: usize) -> bool {
+        let sizes = self.task.sizes;
+        rows >= LEAST_BLOCK_ROWS
+            && (rows * times >= sizes.morsel_rows || weight * times >= sizes.work_bytes)
     }
 
     fn sort(&self, batch: &Batch) -> Result<Run> {
-        batch.to_run(&self.layout.keys, self.limit, &self.memory)
+        let task = &self.task;
+        let piece = batch.to_piece(&task.keys, task.limit, BLOCKS_PER_RUN, task)?;
+        Ok(Run::from_iter([piece]))
     }
 
-    fn take_unsorted(&self, morsel: usize) -> Option<(Batch, Reservation)> {
-        let mut morsels = self.morsels.lock();
-        let parts = morsels.get_mut(&morsel)?;
-        match parts.pop()? {
-            Part::Unsorted(batch, memory) => Some((batch, memory)),
-            sorted => {
-                parts.push(sorted);
-                None
-            }
+    fn sort_kept(&self, chunks: Vec<Kept>) -> Result<Run> {
+        let mut parts = Vec::new();
+        for kept in chunks {
+            parts.extend(kept.load()?);
         }
+        self.sort(&parts.iter().map(|part| part.chunk.clone()).collect())
     }
 
-    fn push(&self, morsel: usize, part: Part) {
-        self.morsels.lock().entry(morsel).or_default().push(part);
+    fn with<R>(&self, morsel: usize, change: impl FnOnce(&mut Morsel) -> R) -> R {
+        change(self.morsels.lock().entry(morsel).or_default())
     }
 }

@@ -1,70 +1,50 @@
 //! Measuring, joining and copying the columns that a sort moves.
 
+use std::ops::Range;
+
 use arrow_buffer::{Buffer, NullBufferBuilder};
 use porpoise_types::Lane;
 use porpoise_vector::{Chunk, Column, Extent, Flat, Strings, Values, with_width};
 
-/// What a column takes once it is flat, as it may become when joined to others.
-pub(super) fn flat_bytes(column: &Column) -> usize {
-    let Column::Dictionary(dictionary) = column else {
-        return match column {
-            Column::Constant { value, rows } => value.bytes() * rows,
-            _ => column.bytes(),
-        };
-    };
-    let values = dictionary.entries.values();
-    let fixed = with_width!(values.width(), T => size_of::<T>()) * column.len();
+/// A dictionary with this few bytes of text is weighed by its average entry.
+const LIGHT_DICTIONARY_BYTES: usize = 256;
+
+/// What `rows` take once they are flat, as they may become when joined to others. Each counts
+/// for a byte more, so that rows without columns add up too.
+pub(super) fn weight(chunk: &Chunk, rows: Range<usize>) -> usize {
+    let columns = chunk.columns().iter();
+    rows.len()
+        + columns
+            .map(|it| flat_bytes(it, rows.clone()))
+            .sum::<usize>()
+}
+
+pub(super) fn flat_bytes(column: &Column, rows: Range<usize>) -> usize {
+    let values = column.base().values();
+    let fixed = with_width!(values.width(), T => size_of::<T>()) * rows.len();
     let Values::Bytes(strings) = values else {
         return fixed;
     };
     let extents = &strings.extents()[..];
-    let length = |&code: &u32| Extent::length(extents[code as usize]);
-    fixed + dictionary.codes.iter().map(length).sum::<usize>()
-}
-
-/// What a compact chunk keeps alive, its dictionaries included.
-pub(super) fn held_bytes(chunk: &Chunk) -> usize {
-    let entries = chunk.columns().iter().map(|column| match column {
-        Column::Dictionary(dictionary) => dictionary.entries.bytes(),
-        _ => 0,
-    });
-    chunk.bytes() + entries.sum::<usize>()
-}
-
-/// Like [`Column::compact`], and quicker for text that has just been shuffled.
-pub(super) fn line_up(column: Column) -> Column {
-    match &column {
-        Column::Flat(flat) if column.lane() == Lane::Bytes => {
-            let strings = flat.values().strings();
-            let bytes = strings.text_bytes();
-            let strings = if bytes <= 20 * strings.len() {
-                copy_text::<32>(strings, bytes)
-            } else {
-                copy_text::<64>(strings, bytes)
-            };
-            Flat::new(strings, flat.nulls().cloned()).into()
+    let length = |&extent: &u64| Extent::length(extent);
+    let is_light = || {
+        (1..=LIGHT_DICTIONARY_BYTES).contains(&extents.len())
+            && strings.text_bytes() <= LIGHT_DICTIONARY_BYTES
+    };
+    let text = match column {
+        Column::Flat(_) => extents[rows].iter().map(length).sum(),
+        Column::Dictionary(dictionary) if !is_light() => {
+            let codes = dictionary.codes[rows].iter();
+            codes.map(|&code| length(&extents[code as usize])).sum()
         }
-        _ => column.compact(),
-    }
+        _ => strings.text_bytes() * rows.len() / extents.len(),
+    };
+    fixed + text
 }
 
-/// Copies `BLOCK` bytes for any string that fits them, and lets the next overwrite the excess.
-/// With no branch on the length, many cache misses overlap.
-fn copy_text<const BLOCK: usize>(strings: &Strings, bytes: usize) -> Strings {
-    let source = strings.data().as_slice();
-    let mut data = Vec::with_capacity(bytes + BLOCK);
-    let extents = strings.extents().iter().map(|&extent| {
-        let (text, length) = (&source[Extent::start(extent)..], Extent::length(extent));
-        let start = data.len();
-        match text.first_chunk::<BLOCK>() {
-            Some(block) if length <= BLOCK => data.extend_from_slice(block),
-            _ => data.extend_from_slice(&text[..length]),
-        }
-        data.truncate(start + length);
-        Extent::pack(start, length)
-    });
-    let extents: Vec<u64> = extents.collect();
-    Strings::new(extents, Buffer::from_vec(data))
+/// How many rows make about `wanted` bytes, if `rows` of them make `bytes`.
+pub(super) fn rows_within(wanted: usize, rows: usize, bytes: usize) -> usize {
+    (wanted / bytes.div_ceil(rows).max(1)).max(1)
 }
 
 /// The column at `position` of all `chunks`, of which there is at least one, end to end.

@@ -5,27 +5,38 @@ use std::cmp::Ordering;
 use porpoise_types::{DataType, ValueRef};
 use porpoise_vector::Chunk;
 
-/// One key of a sort. NULL is the lowest value, so it comes last when descending.
+/// One key of a sort. Text is ordered by the collation of its type.
 #[derive(Clone, Debug)]
 pub struct SortColumn {
     pub position: usize,
     pub ty: DataType,
     pub descending: bool,
+    /// Whether NULLs come before all values, whatever the direction.
+    pub nulls_first: bool,
 }
 
 impl SortColumn {
-    #[inline]
-    pub(super) fn compare(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> Ordering {
-        self.directed(match (a, b) {
-            (ValueRef::Exact(a), ValueRef::Exact(b)) => a.cmp(&b),
-            (ValueRef::Real(a), ValueRef::Real(b)) => real_rank(a).cmp(&real_rank(b)),
-            (ValueRef::Bytes(a), ValueRef::Bytes(b)) => self.ty.collation().compare(a, b),
-            _ => matches!(b, ValueRef::Null).cmp(&matches!(a, ValueRef::Null)),
-        })
+    /// As in MySQL, NULL is the lowest value, so it comes last when descending.
+    pub fn new(position: usize, ty: DataType, descending: bool) -> SortColumn {
+        SortColumn {
+            position,
+            ty,
+            descending,
+            nulls_first: !descending,
+        }
     }
 
     #[inline]
-    pub(super) fn directed(&self, ascending: Ordering) -> Ordering {
+    pub(super) fn compare(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> Ordering {
+        let ascending = match (a, b) {
+            (ValueRef::Exact(a), ValueRef::Exact(b)) => a.cmp(&b),
+            (ValueRef::Real(a), ValueRef::Real(b)) => real_rank(a).cmp(&real_rank(b)),
+            (ValueRef::Bytes(a), ValueRef::Bytes(b)) => self.ty.collation().compare(a, b),
+            _ => {
+                let is_late = |value| matches!(value, ValueRef::Null) != self.nulls_first;
+                return is_late(a).cmp(&is_late(b));
+            }
+        };
         if self.descending {
             ascending.reverse()
         } else {

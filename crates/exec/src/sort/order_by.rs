@@ -1,18 +1,18 @@
 //! The sink for `ORDER BY`.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use porpoise_memory::Pool;
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
 
-use super::{Run, SortBuffer, SortColumn, SortedRanges, TopN};
+use super::{SortBuffer, SortColumn, SortedRanges, TopN};
 use crate::Sizes;
 use crate::pipeline::{Feed, Next, Operator, Sink, SinkInput};
+use crate::spill::{Kept, Stash};
 
 pub struct OrderBy {
     sorter: Sorter,
-    chunk_rows: usize,
 }
 
 enum Sorter {
@@ -26,15 +26,14 @@ impl OrderBy {
         keys: Vec<SortColumn>,
         output: Vec<usize>,
         limit: Option<usize>,
-        memory: Pool,
+        stash: Arc<Stash>,
         sizes: Sizes,
     ) -> OrderBy {
         OrderBy {
             sorter: match limit {
-                Some(limit) => Sorter::First(TopN::new(keys, output, limit, memory, sizes)),
-                None => Sorter::All(SortBuffer::new(keys, output, None, memory, sizes)),
+                Some(limit) => Sorter::First(TopN::new(keys, output, limit, stash, sizes)),
+                None => Sorter::All(SortBuffer::new(keys, output, None, stash, sizes)),
             },
-            chunk_rows: sizes.chunk_rows,
         }
     }
 
@@ -45,13 +44,10 @@ impl OrderBy {
             Sorter::All(buffer) => buffer.no_more_input()?,
             Sorter::First(top) => top.no_more_input()?,
         });
-        let chunk_rows = self.chunk_rows;
         Ok(Feed::new(sorted.ranges(), move || {
             Ok(Box::new(RangeReader {
                 sorted: sorted.clone(),
-                chunk_rows,
-                range: None,
-                emitted: 0,
+                rest: VecDeque::new(),
             }))
         }))
     }
@@ -80,34 +76,28 @@ impl SinkInput for Arc<OrderBy> {
     }
 }
 
-/// Holds a range, and so its reservation, until its last row is out.
+/// What is left of its range stays in the stash, so a reader that waits pins nothing.
 struct RangeReader {
     sorted: Arc<SortedRanges>,
-    chunk_rows: usize,
-    range: Option<Run>,
-    emitted: usize,
+    rest: VecDeque<Kept>,
 }
 
 impl Operator for RangeReader {
     fn open(&mut self, morsel: usize) -> Result<()> {
-        self.range = Some(self.sorted.read(morsel)?);
-        self.emitted = 0;
+        self.rest = self.sorted.read(morsel)?.into();
         Ok(())
     }
 
     fn next(&mut self, chunk: &mut Chunk) -> Result<Next> {
-        let range = self.range.as_ref().map(Run::chunk);
-        let Some(range) = range.filter(|range| self.emitted < range.rows()) else {
-            self.close();
+        let Some(kept) = self.rest.pop_front() else {
             return Ok(Next::Done);
         };
-        let rows = self.chunk_rows.min(range.rows() - self.emitted);
-        *chunk = range.slice(self.emitted, rows);
-        self.emitted += rows;
+        // It is a single block, and so comes back whole.
+        *chunk = kept.load()?.remove(0).chunk;
         Ok(Next::Ready)
     }
 
     fn close(&mut self) {
-        self.range = None;
+        self.rest.clear();
     }
 }

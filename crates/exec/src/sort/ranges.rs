@@ -1,178 +1,192 @@
-//! The second round of a sort: cutting runs into key ranges, and sorting each range.
+//! The second round of a sort: reading the same key range from every run, and sorting it.
 
-use porpoise_memory::{Pool, Reservation};
+use std::ops::Range;
+
+use porpoise_memory::Reservation;
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
-use rayon::prelude::*;
 
-use super::batch::{Batch, Run};
-use super::key::{Layout, SortColumn, compare_rows, key_columns};
-use crate::Sizes;
-
-/// What a range of wide rows aims at.
-const RANGE_BYTES: usize = 8 << 20;
-/// A slice of a run this large repays the search for its ends, however few its rows.
-const SLICE_BYTES: usize = 32 << 10;
-const SAMPLES_PER_RANGE: usize = 32;
+use super::batch::Batch;
+use super::key::{SortColumn, compare_rows};
+use super::run::{Piece, Run};
+use super::splitters::{self, Splitter};
+use super::task::Task;
+use crate::spill::{Held, Kept};
 
 /// The result of a sort, as ranges that can be read in any order and at the same time.
 pub struct SortedRanges {
     /// In scan order.
     runs: Vec<Run>,
-    /// For each run, the row at which each range starts, and then its length.
-    cuts: Vec<Vec<u32>>,
-    /// The row of the result at which each wanted range starts.
-    starts: Vec<usize>,
-    layout: Layout,
-    limit: usize,
-    memory: Pool,
-    _cuts_memory: Reservation,
+    splitters: Vec<Splitter>,
+    /// How many ranges start within the limit, and how many rows of the last are within it.
+    wanted: (usize, usize),
+    output: Vec<usize>,
+    task: Task,
+    _memory: Reservation,
 }
 
-/// The first row of a range. Its place breaks ties, so equal keys can span many ranges.
-#[derive(Clone, Copy)]
-struct Splitter {
-    run: usize,
-    row: usize,
+/// A splitter with its row at hand.
+struct Bound<'a> {
+    splitter: &'a Splitter,
+    row: Held,
 }
 
 impl SortedRanges {
-    pub(super) fn new(
-        mut runs: Vec<Run>,
-        layout: Layout,
-        limit: usize,
-        memory: Pool,
-        sizes: Sizes,
-    ) -> Result<SortedRanges> {
-        runs.retain(|run| !run.chunk().is_empty());
-        let splitters = choose_splitters(&runs, &layout.keys, sizes, &memory)?;
-        let mut cuts_memory = memory.reservation();
-        cuts_memory.grow(runs.len() * (splitters.len() + 2) * size_of::<u32>())?;
-        let cuts: Vec<Vec<u32>> = (0..runs.len())
-            .into_par_iter()
-            .map(|run| cut(&runs, run, &splitters, &layout.keys))
-            .collect();
-
-        let ranges = if runs.is_empty() {
-            0
-        } else {
-            splitters.len() + 1
-        };
-        let starts = (0..ranges)
-            .map(|range| cuts.iter().map(|cuts| cuts[range] as usize).sum())
-            .take_while(|&start| start < limit)
-            .collect();
-        Ok(SortedRanges {
+    pub(super) fn new(runs: Vec<Run>, output: Vec<usize>, task: Task) -> Result<SortedRanges> {
+        let mut memory = task.pool().reservation();
+        let splitters = splitters::choose(&runs, &task, &mut memory)?;
+        let mut sorted = SortedRanges {
             runs,
-            cuts,
-            starts,
-            layout,
-            limit,
-            memory,
-            _cuts_memory: cuts_memory,
-        })
+            wanted: (splitters.len(), usize::MAX),
+            splitters,
+            output,
+            task,
+            _memory: memory,
+        };
+        if sorted.runs.iter().map(Run::rows).sum::<usize>() > sorted.task.limit {
+            sorted.wanted = sorted.find_limit()?;
+        }
+        Ok(sorted)
     }
 
     pub fn ranges(&self) -> usize {
-        self.starts.len()
+        self.wanted.0
     }
 
-    /// The rows of one range, which all follow those of the ranges before it.
-    pub fn read(&self, range: usize) -> Result<Run> {
-        let slices = self.runs.iter().zip(&self.cuts).filter_map(|(run, cuts)| {
-            let (start, end) = (cuts[range] as usize, cuts[range + 1] as usize);
-            (start < end).then(|| run.chunk().slice(start, end - start))
-        });
-        let batch: Batch = slices.collect();
-        let Layout { keys, output, .. } = &self.layout;
-        let keys = if follow_each_other(batch.chunks(), keys) {
-            &[]
+    /// The rows of one range, which all follow those of the ranges before it, as chunks of
+    /// bounded rows and bytes.
+    pub fn read(&self, range: usize) -> Result<Vec<Kept>> {
+        self.sort(range, |batch, keys, limit| {
+            batch.to_output(keys, &self.output, limit, &self.task)
+        })
+    }
+
+    /// One range as a piece of a longer run.
+    pub(super) fn read_piece(&self, range: usize, blocks: usize) -> Result<Piece> {
+        self.sort(range, |batch, keys, limit| {
+            batch.to_piece(keys, limit, blocks, &self.task)
+        })
+    }
+
+    /// Gives `finish` a range's rows, the keys by which they are yet to be sorted, and a limit.
+    fn sort<R>(
+        &self,
+        range: usize,
+        finish: impl FnOnce(&Batch, &[SortColumn], usize) -> Result<R>,
+    ) -> Result<R> {
+        let parts = self.load(range)?;
+        let batch: Batch = parts.iter().map(|part| part.chunk.clone()).collect();
+        let keys = &self.task.keys[..];
+        let in_order = follow_each_other(batch.chunks(), keys);
+        let (ranges, last_rows) = self.wanted;
+        let limit = if range + 1 == ranges {
+            last_rows
         } else {
-            &keys[..]
+            usize::MAX
         };
-        batch.to_output(keys, output, self.limit - self.starts[range], &self.memory)
+        finish(&batch, if in_order { &[] } else { keys }, limit)
+    }
+
+    /// Reads the blocks that may overlap a range, and trims those at its ends.
+    fn load(&self, range: usize) -> Result<Vec<Held>> {
+        let (low, high) = (self.bound(range)?, self.bound(range + 1)?);
+        let mut all = Vec::new();
+        for (number, run) in self.runs.iter().enumerate() {
+            let (start, end) = (self.doubt(number, &low), self.doubt(number, &high));
+            let mut parts = run.load(start.start..end.end)?;
+            if let Some(high) = high.as_ref().filter(|_| !end.is_empty())
+                && let Some(last) = parts.pop()
+            {
+                let rows = last.chunk.rows();
+                let cut = self.search(number, &last.chunk, rows - end.len()..rows, high);
+                parts.push(last.slice(0..cut));
+            }
+            let mut parts = parts.into_iter();
+            if let Some(low) = low.as_ref().filter(|_| !start.is_empty())
+                && let Some(first) = parts.next()
+            {
+                let rows = first.chunk.rows();
+                let cut = self.search(number, &first.chunk, 0..start.len().min(rows), low);
+                all.push(first.slice(cut..rows));
+            }
+            all.extend(parts);
+            all.pop_if(|part| part.chunk.is_empty());
+        }
+        Ok(all)
+    }
+
+    /// Where a range starts. `None` is the end of all rows.
+    fn bound(&self, range: usize) -> Result<Option<Bound<'_>>> {
+        let Some(splitter) = self.splitters.get(range) else {
+            return Ok(None);
+        };
+        let run = &self.runs[splitter.run];
+        let row = run.row_of_mark(splitter.marks_before[splitter.run] as usize);
+        let row = run.load(row..row + 1)?.pop();
+        Ok(row.map(|row| Bound { splitter, row }))
+    }
+
+    /// The rows of a run that may lie on either side of `bound`, for all that the index says.
+    /// They are between two marks, and so in one block.
+    fn doubt(&self, number: usize, bound: &Option<Bound<'_>>) -> Range<usize> {
+        let run = &self.runs[number];
+        let Some(Bound { splitter, .. }) = bound else {
+            return run.rows()..run.rows();
+        };
+        let mark = splitter.marks_before[number] as usize;
+        if mark == run.marks() {
+            return run.rows()..run.rows();
+        }
+        let end = run.row_of_mark(mark);
+        if mark == 0 || number == splitter.run {
+            end..end
+        } else {
+            run.row_of_mark(mark - 1) + 1..end
+        }
+    }
+
+    /// The first of `rows`, in a part of run `number`, that does not come before `bound`.
+    fn search(&self, number: usize, part: &Chunk, rows: Range<usize>, bound: &Bound<'_>) -> usize {
+        let (mut low, mut high) = (rows.start, rows.end);
+        while low < high {
+            let middle = low.midpoint(high);
+            let order = compare_rows(&self.task.keys, (part, middle), (&bound.row.chunk, 0));
+            if order.then(number.cmp(&bound.splitter.run)).is_lt() {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        low
+    }
+
+    /// Searches for the range that the limit falls in, since each probe reads blocks.
+    fn find_limit(&self) -> Result<(usize, usize)> {
+        let (mut low, mut high, mut rows_before) = (0, self.splitters.len(), 0);
+        while low + 1 < high {
+            let middle = low.midpoint(high);
+            match self.rows_before(middle)? {
+                rows if rows < self.task.limit => (low, rows_before) = (middle, rows),
+                _ => high = middle,
+            }
+        }
+        Ok((high, self.task.limit - rows_before))
+    }
+
+    fn rows_before(&self, range: usize) -> Result<usize> {
+        let (bound, mut total) = (self.bound(range)?, 0);
+        for (number, run) in self.runs.iter().enumerate() {
+            let doubt = self.doubt(number, &bound);
+            total += doubt.start;
+            for (part, bound) in run.load(doubt)?.iter().zip(&bound) {
+                total += self.search(number, &part.chunk, 0..part.chunk.rows(), bound);
+            }
+        }
+        Ok(total)
     }
 }
 
 /// Whether sorted slices are in order as they stand, as with presorted input or a repeated key.
 fn follow_each_other(slices: &[Chunk], keys: &[SortColumn]) -> bool {
     slices.is_sorted_by(|a, b| compare_rows(keys, (a, a.rows() - 1), (b, 0)).is_le())
-}
-
-/// Ranges fit the cache until there are so many runs that their slices would be tiny.
-fn rows_per_range(runs: &[Run], sizes: Sizes) -> usize {
-    let rows: usize = runs.iter().map(|run| run.chunk().rows()).sum();
-    let row_bytes = (runs.iter().map(Run::bytes).sum::<usize>() / rows).max(1);
-    let slice_rows = (sizes.chunk_rows / 16).min(SLICE_BYTES / row_bytes).max(1);
-    let range_rows = (sizes.morsel_rows / 2).min(RANGE_BYTES / row_bytes);
-    range_rows.max(slice_rows * runs.len())
-}
-
-/// Sorts evenly spaced rows of every run, and picks evenly spaced ones of those.
-fn choose_splitters(
-    runs: &[Run],
-    keys: &[SortColumn],
-    sizes: Sizes,
-    memory: &Pool,
-) -> Result<Vec<Splitter>> {
-    if runs.len() < 2 {
-        return Ok(Vec::new());
-    }
-    let range_rows = rows_per_range(runs, sizes);
-    let stride = range_rows.div_ceil(SAMPLES_PER_RANGE);
-    let key_positions: Vec<usize> = (0..key_columns(keys)).collect();
-    let (mut places, mut sample) = (Vec::new(), Batch::default());
-    for (run, chunk) in runs.iter().map(Run::chunk).enumerate() {
-        // Runs of like data would otherwise all offer the same quantiles.
-        let first = run * stride / runs.len();
-        let rows: Vec<u32> = (first as u32..chunk.rows() as u32)
-            .step_by(stride)
-            .collect();
-        places.extend(rows.iter().map(|&row| Splitter {
-            run,
-            row: row as usize,
-        }));
-        sample.push(chunk.project(&key_positions).take(&rows));
-    }
-    // The first run offers its first row, so the sample is never empty.
-    let (order, _) = sample.order(keys, memory)?;
-    let picked = order.iter().step_by(range_rows.div_ceil(stride)).skip(1);
-    Ok(picked.map(|&index| places[index as usize]).collect())
-}
-
-/// Where the ranges start and end in one run.
-fn cut(runs: &[Run], run: usize, splitters: &[Splitter], keys: &[SortColumn]) -> Vec<u32> {
-    let chunk = runs[run].chunk();
-    let step = chunk.rows() / (splitters.len() + 1) + 1;
-    let mut cuts = vec![0];
-    let mut start = 0;
-    for splitter in splitters {
-        let bound = (runs[splitter.run].chunk(), splitter.row);
-        start = gallop(start, chunk.rows(), step, |row| {
-            let place = (run, row).cmp(&(splitter.run, splitter.row));
-            compare_rows(keys, (chunk, row), bound).then(place).is_lt()
-        });
-        cuts.push(start as u32);
-    }
-    cuts.push(chunk.rows() as u32);
-    cuts
-}
-
-/// The first of `low..high` that is not `before`, which is likely about `step` past `low`.
-fn gallop(
-    mut low: usize,
-    mut high: usize,
-    mut step: usize,
-    before: impl Fn(usize) -> bool,
-) -> usize {
-    while low < high {
-        let probe = low + step.min((high - low) / 2);
-        if before(probe) {
-            low = probe + 1;
-            step = high.min(step * 2);
-        } else {
-            high = probe;
-        }
-    }
-    low
 }

@@ -9,7 +9,9 @@ use porpoise_vector::{Chunk, Column, Flat, NullBuffer, Strings};
 
 use super::key::comparison_sort;
 use super::*;
-use crate::pipeline::{self, ChunkStream, Feed};
+use crate::pipeline::{self, ChunkStream, Feed, Sink};
+use crate::spill::Kept;
+use crate::testing::{drain, numbers, rows_of, stash};
 use crate::{Engine, EngineOptions, Sizes};
 
 const MEDIUM: Sizes = Sizes {
@@ -17,14 +19,6 @@ const MEDIUM: Sizes = Sizes {
     chunk_rows: 64,
     morsel_rows: 400,
 };
-
-fn key(position: usize, ty: DataType, descending: bool) -> SortColumn {
-    SortColumn {
-        position,
-        ty,
-        descending,
-    }
-}
 
 fn random_type(rng: &mut Rng) -> DataType {
     match rng.usize(..8) {
@@ -96,7 +90,10 @@ fn random_column(rng: &mut Rng, lane: Lane, lengths: &[usize]) -> Vec<Column> {
 /// Keys, and chunks that hold them followed by each row's number.
 fn random_table(rng: &mut Rng, chunks: usize, chunk_rows: usize) -> (Vec<SortColumn>, Vec<Chunk>) {
     let lengths: Vec<usize> = (0..chunks).map(|_| rng.usize(1..=chunk_rows)).collect();
-    let keys = (0..rng.usize(1..5)).map(|at| key(at, random_type(rng), rng.bool()));
+    let keys = (0..rng.usize(1..5)).map(|at| SortColumn {
+        nulls_first: rng.bool(),
+        ..SortColumn::new(at, random_type(rng), rng.bool())
+    });
     let mut keys: Vec<SortColumn> = keys.collect();
     let columns = keys
         .iter()
@@ -113,17 +110,14 @@ fn random_table(rng: &mut Rng, chunks: usize, chunk_rows: usize) -> (Vec<SortCol
     (keys, chunks.collect())
 }
 
-fn rows_of(chunk: &Chunk) -> Vec<Vec<Value>> {
-    let row = |row| {
-        let values = chunk.columns().iter().map(|c| c.get(row).to_value());
-        values.collect()
-    };
-    (0..chunk.rows()).map(row).collect()
+fn read_chunks(sorted: &SortedRanges) -> impl Iterator<Item = Chunk> {
+    let ranges = (0..sorted.ranges()).flat_map(|range| sorted.read(range).unwrap());
+    let parts = ranges.flat_map(|kept| kept.load().unwrap());
+    parts.map(|part| part.chunk)
 }
 
 fn read_all(sorted: &SortedRanges) -> Vec<Vec<Value>> {
-    let ranges = (0..sorted.ranges()).map(|range| sorted.read(range).unwrap());
-    ranges.flat_map(|range| rows_of(range.chunk())).collect()
+    read_chunks(sorted).flat_map(|it| rows_of(&it)).collect()
 }
 
 fn engine() -> Engine {
@@ -152,8 +146,11 @@ fn run(engine: &Engine, order_by: OrderBy, morsels: Vec<Chunk>, sizes: Sizes) ->
 }
 
 fn sorted_values(ty: DataType, descending: bool, flat: Flat) -> Vec<Value> {
-    let (keys, pool) = (vec![key(0, ty, descending)], Pool::root(1 << 20));
-    let buffer = SortBuffer::new(keys, vec![0], None, pool, Sizes::NORMAL);
+    let (keys, pool) = (
+        vec![SortColumn::new(0, ty, descending)],
+        Pool::root(1 << 20),
+    );
+    let buffer = SortBuffer::new(keys, vec![0], None, stash(&pool, false), Sizes::NORMAL);
     let rows = flat.len();
     let chunk = Chunk::new(vec![flat.into()], rows);
     buffer.add_input(0, &chunk).unwrap();
@@ -230,7 +227,14 @@ fn order_by_agrees_with_comparison_sort() {
         let mut order = comparison_sort(&keys, &table);
         order.truncate(limit.unwrap_or(usize::MAX));
         let expected = rows_of(&table.project(&output).take(&order));
-        let order_by = OrderBy::new(keys, output, limit, engine.memory().clone(), sizes);
+        // Everything on disk, nothing on disk, or whatever a tight budget pushes out.
+        let (budget, eager) = match rng.usize(..3) {
+            0 => (usize::MAX, true),
+            1 if sizes.work_bytes <= MEDIUM.work_bytes => (300_000 + 24 * sizes.work_bytes, false),
+            _ => (usize::MAX, false),
+        };
+        let pool = Pool::root(budget);
+        let order_by = OrderBy::new(keys, output, limit, stash(&pool, eager), sizes);
         let actual = run(&engine, order_by, morsels, sizes);
         assert!(actual == expected, "seed {seed}");
     }
@@ -245,8 +249,8 @@ fn no_rows_and_no_columns_are_fine() {
         (None, 9, 27),
         (Some(5), 9, 5),
     ] {
-        let pool = engine.memory().clone();
-        let order_by = OrderBy::new(vec![], vec![], limit, pool, Sizes::STRESS);
+        let stash = stash(engine.memory(), true);
+        let order_by = OrderBy::new(vec![], vec![], limit, stash, Sizes::STRESS);
         let morsels = vec![Chunk::new(vec![], rows); 3];
         assert_eq!(
             run(&engine, order_by, morsels, Sizes::STRESS).len(),
@@ -263,33 +267,145 @@ fn integers(values: impl Iterator<Item = i64>) -> Chunk {
 
 #[test]
 fn one_repeated_key_is_spread_over_ranges() {
-    let (keys, pool) = (vec![key(0, DataType::BIGINT, false)], Pool::root(1 << 20));
-    let buffer = SortBuffer::new(keys, vec![0], None, pool, MEDIUM);
+    let (keys, pool) = (
+        vec![SortColumn::new(0, DataType::BIGINT, false)],
+        Pool::root(1 << 20),
+    );
+    let buffer = SortBuffer::new(keys, vec![0], None, stash(&pool, false), MEDIUM);
     for morsel in 0..20 {
         let chunk = integers(std::iter::repeat_n(7, MEDIUM.morsel_rows));
         buffer.add_input(morsel, &chunk).unwrap();
     }
     let sorted = buffer.no_more_input().unwrap();
-    let sizes = (0..sorted.ranges()).map(|range| sorted.read(range).unwrap().chunk().rows());
-    assert!(sizes.max().unwrap() <= MEDIUM.morsel_rows);
+    let rows = |range| sorted.read(range).unwrap().iter().map(Kept::rows).sum();
+    assert!(
+        (0..sorted.ranges())
+            .map(rows)
+            .all(|rows: usize| rows <= MEDIUM.morsel_rows)
+    );
 }
 
 #[test]
-fn top_n_fits_where_a_full_sort_is_refused() {
-    let (keys, pool) = (vec![key(0, DataType::BIGINT, true)], Pool::root(64 << 10));
+fn top_n_holds_little_more_than_its_limit() {
+    let keys = vec![SortColumn::new(0, DataType::BIGINT, true)];
+    let stash = stash(&Pool::root(64 << 10), false);
+    let top = TopN::new(keys, vec![0], 2, stash.clone(), MEDIUM);
     // Every row beats all those before it.
-    let chunks = (0..1000).map(|chunk| integers(chunk * 64..(chunk + 1) * 64));
-
-    let top = TopN::new(keys.clone(), vec![0], 2, pool.clone(), MEDIUM);
-    chunks.clone().for_each(|c| top.add_input(0, &c).unwrap());
+    for chunk in 0..1000 {
+        top.add_input(0, &integers(chunk * 64..(chunk + 1) * 64))
+            .unwrap();
+    }
     let best = read_all(&top.no_more_input().unwrap());
     assert_eq!(best, [[Value::int(63_999)], [Value::int(63_998)]]);
+    assert_eq!(stash.stats().rows, 0);
+}
 
-    let buffer = SortBuffer::new(keys, vec![0], None, pool.clone(), MEDIUM);
-    let refusal = chunks
-        .map(|c| buffer.add_input(0, &c))
-        .find_map(Result::err);
+#[test]
+fn a_budget_too_small_for_one_run_is_refused() {
+    let (keys, pool) = (
+        vec![SortColumn::new(0, DataType::BIGINT, true)],
+        Pool::root(4000),
+    );
+    let buffer = SortBuffer::new(keys, vec![0], None, stash(&pool, false), MEDIUM);
+    let refusal = (0..99).find_map(|_| buffer.add_input(0, &integers(0..64)).err());
     assert_eq!(refusal.unwrap().code(), Code::OUT_OF_MEMORY);
     drop(buffer);
     assert_eq!(pool.used(), 0);
+}
+
+/// Sorts the numbers below `rows`, each behind as much padding as `padding` gives it, in a budget
+/// of 16 units. Gives how many times over the rows were spilled.
+fn sort_padded(rows: usize, limit: Option<usize>, padding: fn(usize) -> usize) -> f64 {
+    let sizes = Sizes {
+        work_bytes: 16 << 10,
+        ..MEDIUM
+    };
+    let pool = Pool::root(16 * sizes.work_bytes);
+    let stash = stash(&pool, false);
+    let keys = vec![SortColumn::new(
+        0,
+        DataType::varchar(9999, Collation::Binary),
+        false,
+    )];
+    let order_by = Arc::new(OrderBy::new(keys, vec![1], limit, stash.clone(), sizes));
+    let mut shuffled: Vec<usize> = (0..rows).collect();
+    Rng::with_seed(1).shuffle(&mut shuffled);
+
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build();
+    let sorted = one_thread.unwrap().install(|| {
+        let mut input = order_by.clone().input().unwrap();
+        for (morsel, numbers) in shuffled.chunks(50).enumerate() {
+            let text = numbers
+                .iter()
+                .map(|&n| format!("{}{n:09}", "p".repeat(padding(n))));
+            let mut chunk = integers(numbers.iter().map(|&n| n as i64));
+            chunk.push(Flat::from(Strings::from_iter(text)).into());
+            input.add_input(morsel, chunk.project(&[1, 0])).unwrap();
+            input.end_morsel(morsel).unwrap();
+        }
+        let feed = order_by.no_more_input().unwrap();
+        let mut reader = feed.chain().unwrap();
+        let ranges = (0..feed.morsels()).flat_map(|range| drain(&mut *reader, range));
+        ranges.flatten().collect::<Vec<i64>>()
+    });
+    assert!(sorted.into_iter().eq(0..limit.unwrap_or(rows) as i64));
+    assert_eq!(pool.used(), 0);
+    stash.stats().rows as f64 / rows as f64
+}
+
+#[test]
+fn many_runs_are_merged_in_several_passes() {
+    assert!(sort_padded(100_000, None, |_| 0) > 2.5);
+}
+
+#[test]
+fn long_keys_with_a_common_prefix_fit_the_budget() {
+    assert!(sort_padded(5000, None, |_| 2000) > 1.0);
+}
+
+#[test]
+fn wide_rows_that_sort_together_fit_the_budget() {
+    assert!(sort_padded(20_000, None, |n| if n < 19_600 { 0 } else { 2000 }) > 1.0);
+}
+
+#[test]
+fn top_n_with_a_huge_limit_spills() {
+    assert!(sort_padded(60_000, Some(20_001), |_| 0) > 1.0);
+}
+
+#[test]
+fn a_sort_is_spilled_between_two_chunks_of_output() {
+    let (keys, pool) = (
+        vec![SortColumn::new(0, DataType::BIGINT, true)],
+        Pool::root(1 << 20),
+    );
+    let stash = stash(&pool, false);
+    let buffer = SortBuffer::new(keys, vec![0], None, stash.clone(), MEDIUM);
+    buffer.add_input(0, &integers(0..5000)).unwrap();
+    let sorted = buffer.no_more_input().unwrap();
+    let mut chunks = read_chunks(&sorted);
+    let first = chunks.next().unwrap();
+    assert_eq!(stash.stats().rows, 0);
+
+    drop(pool.reserve(pool.limit() - 4000).unwrap());
+    assert!(stash.stats().rows >= 5000);
+    let all = [first].into_iter().chain(chunks);
+    assert!(all.flat_map(|it| numbers(&it, 0)).eq((0..5000).rev()));
+}
+
+#[test]
+fn output_chunks_are_cut_by_bytes() {
+    let keys = vec![SortColumn::new(
+        0,
+        DataType::varchar(999, Collation::Binary),
+        false,
+    )];
+    let stash = stash(&Pool::root(usize::MAX), false);
+    let buffer = SortBuffer::new(keys, vec![0], None, stash, MEDIUM);
+    let text = Strings::from_iter((0..500).map(|n| format!("{n:999}")));
+    buffer
+        .add_input(0, &Chunk::new(vec![Flat::from(text).into()], 500))
+        .unwrap();
+    let sorted = buffer.no_more_input().unwrap();
+    assert!(read_chunks(&sorted).all(|chunk| chunk.bytes() <= MEDIUM.work_bytes / 8));
 }

@@ -51,7 +51,11 @@ fn compare_column(key: &SortColumn, column: &Column, bound: ValueRef<'_>) -> Vec
 
 fn compare_flat(key: &SortColumn, flat: &Flat, bound: ValueRef<'_>) -> Vec<Ordering> {
     let mut orders = compare_values(key, flat.values(), &bound);
-    if key.descending {
+    let reversed = match bound {
+        ValueRef::Null => !key.nulls_first,
+        _ => key.descending,
+    };
+    if reversed {
         orders.iter_mut().for_each(|order| *order = order.reverse());
     }
     if let Some(nulls) = flat.nulls() {

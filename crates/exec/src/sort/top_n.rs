@@ -4,16 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use porpoise_memory::Pool;
 use porpoise_types::{DataType, Result};
 use porpoise_vector::{Chunk, Column, Flat};
 use rayon::prelude::*;
 
-use super::batch::Run;
 use super::key::{Layout, SortColumn, compare_rows};
 use super::ranges::SortedRanges;
 use super::{SortBuffer, threshold};
 use crate::Sizes;
+use crate::spill::{Kept, Stash};
 
 /// Gives what a [`SortBuffer`] with a limit gives. It collects candidates, and whenever it has
 /// twice the limit, keeps the better half. The last of those is the threshold that further rows
@@ -23,14 +22,14 @@ pub struct TopN {
     /// the last key, so it does not matter in what order threads bring them.
     layout: Layout,
     limit: usize,
-    memory: Pool,
+    stash: Arc<Stash>,
     sizes: Sizes,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
-    candidates: Vec<Run>,
+    candidates: Vec<Kept>,
     rows: usize,
     threshold: Option<Arc<Chunk>>,
     /// How many chunks each unfinished morsel has brought.
@@ -42,19 +41,17 @@ impl TopN {
         keys: Vec<SortColumn>,
         output: Vec<usize>,
         limit: usize,
-        memory: Pool,
+        stash: Arc<Stash>,
         sizes: Sizes,
     ) -> TopN {
         let mut layout = Layout::new(keys, output);
-        layout.keys.push(SortColumn {
-            position: layout.held.len(),
-            ty: DataType::BIGINT,
-            descending: false,
-        });
+        layout
+            .keys
+            .push(SortColumn::new(layout.held.len(), DataType::BIGINT, false));
         TopN {
             layout,
             limit,
-            memory,
+            stash,
             sizes,
             state: Mutex::default(),
         }
@@ -78,7 +75,7 @@ impl TopN {
             }
             chunk = chunk.select(&rows);
         }
-        match self.add_candidates(self.keep(&chunk)?) {
+        match self.add_candidates(self.stash.keep(&chunk)?) {
             Some(too_many) => self.prune(too_many),
             None => Ok(()),
         }
@@ -101,16 +98,10 @@ impl TopN {
         (((morsel as i64) << 32) + *arrivals, state.threshold.clone())
     }
 
-    fn keep(&self, chunk: &Chunk) -> Result<Run> {
-        let mut memory = self.memory.reservation();
-        memory.grow(chunk.bytes())?;
-        Run::new(chunk.compact(), memory)
-    }
-
     /// Takes all candidates out if it is time to prune them, which needs no lock.
-    fn add_candidates(&self, rows: Run) -> Option<Vec<Run>> {
+    fn add_candidates(&self, rows: Kept) -> Option<Vec<Kept>> {
         let mut state = self.state.lock();
-        state.rows += rows.chunk().rows();
+        state.rows += rows.rows();
         state.candidates.push(rows);
         (state.rows / 2 >= self.limit).then(|| {
             state.rows = 0;
@@ -118,30 +109,36 @@ impl TopN {
         })
     }
 
-    fn prune(&self, candidates: Vec<Run>) -> Result<()> {
+    fn prune(&self, candidates: Vec<Kept>) -> Result<()> {
         let sorted = self.sort(candidates, (0..=self.layout.held.len()).collect())?;
         let ranges = (0..sorted.ranges()).into_par_iter();
-        let best = ranges.map(|range| self.keep(sorted.read(range)?.chunk()));
-        let best: Vec<Run> = best.collect::<Result<_>>()?;
-        let last_row = |chunk: &Chunk| Arc::new(chunk.take(&[chunk.rows() as u32 - 1]).compact());
-        let thresholds = best.last().map(Run::chunk).map(last_row).into_iter();
+        let best: Vec<Vec<Kept>> = ranges.map(|it| sorted.read(it)).collect::<Result<_>>()?;
+        let best = best.concat();
+        let last = best.last().map(|it| it.load_rows(it.rows() - 1..it.rows()));
+        let last = last.transpose()?.into_iter().flatten();
+        let thresholds: Vec<_> = last.map(|it| Arc::new(it.chunk.compact())).collect();
 
         let mut state = self.state.lock();
-        state.threshold = thresholds
-            .chain(state.threshold.take())
+        state.threshold = (thresholds.into_iter().chain(state.threshold.take()))
             .min_by(|a, b| compare_rows(&self.layout.keys, (a, 0), (b, 0)));
         state.rows += self.limit;
         state.candidates.extend(best);
         Ok(())
     }
 
-    fn sort(&self, candidates: Vec<Run>, output: Vec<usize>) -> Result<SortedRanges> {
-        let (keys, memory) = (self.layout.keys.clone(), self.memory.clone());
-        let buffer = SortBuffer::new(keys, output, Some(self.limit), memory, self.sizes);
-        // As morsels that never end, they are left for all threads to sort.
-        for (morsel, rows) in candidates.into_iter().enumerate() {
-            buffer.add_input(morsel, rows.chunk())?;
-        }
+    fn sort(&self, candidates: Vec<Kept>, output: Vec<usize>) -> Result<SortedRanges> {
+        let (keys, stash) = (self.layout.keys.clone(), self.stash.clone());
+        let buffer = SortBuffer::new(keys, output, Some(self.limit), stash, self.sizes);
+        let per_morsel = self.sizes.morsel_rows / self.sizes.chunk_rows;
+        let morsels = candidates.into_par_iter().chunks(per_morsel).enumerate();
+        morsels.try_for_each(|(morsel, candidates)| {
+            for candidate in candidates {
+                for part in candidate.load()? {
+                    buffer.add_input(morsel, &part.chunk)?;
+                }
+            }
+            buffer.end_morsel(morsel)
+        })?;
         buffer.no_more_input()
     }
 }

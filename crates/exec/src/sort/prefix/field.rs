@@ -44,7 +44,9 @@ pub fn normalize(key: &SortColumn, column: &Column, fields: &mut Vec<Field>) {
 fn normalize_flat(key: &SortColumn, flat: &Flat, fields: &mut Vec<Field>) {
     let (nulls, descending) = (flat.nulls(), key.descending);
     if let Some(nulls) = nulls {
-        let codes = nulls.iter().map(|valid| u64::from(valid != descending));
+        let codes = nulls
+            .iter()
+            .map(|valid| u64::from(valid == key.nulls_first));
         fields.extend(number(codes.collect(), 1, None));
     }
     match flat.values() {
