@@ -5,8 +5,8 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
-use porpoise_session::{Database, FileAccess, Options};
+use clap::{Args, Parser, Subcommand, value_parser};
+use porpoise_session::{Database, FileAccess, Growth, Options};
 use porpoise_storage::output::Format;
 
 const EXAMPLES: &str = "\
@@ -60,7 +60,7 @@ pub struct ServeArgs {
     /// The port to listen on; 0 picks a free one
     #[arg(long, default_value_t = 3306)]
     pub port: u16,
-    /// The folder whose files clients may read [default: none]
+    /// The folder whose files clients may read and create [default: none]
     #[arg(long, value_name = "DIR")]
     pub files: Option<PathBuf>,
     #[command(flatten)]
@@ -75,6 +75,14 @@ pub struct DatabaseArgs {
     /// The most memory for queries, such as 512M or 4G [default: a share of the machine's]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory_limit: Option<usize>,
+    /// An operator reserves more memory when it has less than this share of its use to spare
+    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(..=100))]
+    #[arg(default_value_t = Growth::default().headroom_percent)]
+    memory_headroom: u8,
+    /// How much more it then reserves, as a share of its use
+    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(..=100))]
+    #[arg(default_value_t = Growth::default().step_percent)]
+    memory_growth: u8,
     /// The number of worker threads [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
@@ -90,6 +98,10 @@ impl DatabaseArgs {
             memory_limit: self.memory_limit,
             threads: self.threads.map(NonZero::get),
             temp_dir: self.temp_dir,
+            growth: Growth {
+                headroom_percent: self.memory_headroom,
+                step_percent: self.memory_growth,
+            },
             files,
             ..Options::default()
         })

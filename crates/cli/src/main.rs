@@ -1,6 +1,9 @@
 //! The `porpoise` command: runs SQL from an option, a script or a prompt, or serves clients.
 
 mod args;
+mod interrupt;
+mod output;
+mod progress;
 mod report;
 mod runner;
 mod script;
@@ -43,7 +46,7 @@ fn run(cli: Cli, sql: &mut Vec<u8>) -> WriteResult {
     if let Some(name) = &cli.run.first_database {
         session.use_database(name)?;
     }
-    let mut runner = Runner::new(session, cli.run.format);
+    let mut runner = Runner::new(session, cli.run.format)?;
     *sql = match cli.run.execute {
         Some(statements) => statements.into_encoded_bytes(),
         None if io::stdin().is_terminal() => return shell::run(&mut runner),
@@ -54,6 +57,7 @@ fn run(cli: Cli, sql: &mut Vec<u8>) -> WriteResult {
 
 fn conclude(result: WriteResult, sql: &[u8]) -> ExitCode {
     let error = match result {
+        _ if interrupt::is_pending() => return interrupt::EXIT_STATUS.into(),
         Ok(()) => return ExitCode::SUCCESS,
         // The reader, such as `head`, has all that it wants.
         Err(WriteError::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => {

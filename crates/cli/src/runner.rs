@@ -1,46 +1,66 @@
 //! Running SQL text and printing its results.
 
-use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::io::{self, BufWriter};
 
-use porpoise_session::{Outcome, ResultSet, Session};
+use porpoise_session::{Outcome, Session};
 use porpoise_storage::output::{Format, WriteResult};
 use porpoise_syntax::Statements;
 use porpoise_syntax::ast::Statement;
-use porpoise_types::{Code, Field, Result};
+use porpoise_types::{Code, Error, Result};
 
-use crate::report;
+use crate::output::Output;
+use crate::progress::Progress;
+use crate::{interrupt, report};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// What a statement did.
 pub enum Summary {
-    Returned(usize),
+    Returned(u64),
     Affected(u64),
 }
 
 pub struct Runner {
     session: Session,
     format: Format,
-    out: BufWriter<StdoutLock<'static>>,
+    out: BufWriter<Output>,
+    progress: Progress,
+    has_printed: bool,
 }
 
 impl Runner {
-    pub fn new(session: Session, format: Option<Format>) -> Runner {
-        let out = io::stdout().lock();
-        let default = if out.is_terminal() {
-            Format::Table
-        } else {
-            Format::Tsv
+    pub fn new(session: Session, format: Option<Format>) -> WriteResult<Runner> {
+        let progress = Progress::new(session.monitor().clone());
+        let out = Output::new(progress.clone())?;
+        let format = match (format, out.is_terminal()) {
+            (Some(Format::Parquet), true) => {
+                let message = "Parquet is not for a terminal; redirect the output to a file";
+                return Err(Error::new(Code::WRONG_USAGE, message).into());
+            }
+            (Some(format), _) => format,
+            (None, true) => Format::Table,
+            (None, false) => Format::Tsv,
         };
-        Runner {
+        Ok(Runner {
             session,
-            format: format.unwrap_or(default),
+            format,
             out: BufWriter::with_capacity(BUFFER_BYTES, out),
-        }
+            progress,
+            has_printed: false,
+        })
     }
 
     pub fn session(&self) -> &Session {
         &self.session
+    }
+
+    /// Makes Ctrl-C cancel the running statement, erase its bar and call `then`.
+    pub fn on_interrupt(&self, then: fn()) -> io::Result<()> {
+        let progress = self.progress.clone();
+        interrupt::listen(self.session.monitor().clone(), move || {
+            progress.stop();
+            then();
+        })
     }
 
     /// Runs statements up to the first that fails.
@@ -48,7 +68,8 @@ impl Runner {
     /// Like the mysql client it keeps quiet about warnings, except those that say Porpoise did
     /// less than MySQL would have.
     pub fn run_script(&mut self, sql: &[u8]) -> WriteResult {
-        for statement in Statements::new(sql) {
+        self.on_interrupt(interrupt::exit_soon)?;
+        for statement in Statements::new(sql).take_while(|_| !interrupt::is_pending()) {
             self.run(statement)?;
             let warnings = self.session.warnings();
             let gaps = warnings.iter().filter(|w| w.code() == Code::NOT_SUPPORTED);
@@ -60,32 +81,23 @@ impl Runner {
     /// Runs what the parser made of one statement.
     pub fn run(&mut self, parsed: Result<Statement>) -> WriteResult<Summary> {
         let statement = parsed.inspect_err(|error| self.session.record_error(error))?;
-        match self.session.execute(&statement)? {
-            Outcome::Done { affected_rows, .. } => Ok(Summary::Affected(affected_rows)),
-            Outcome::Rows(rows) => {
-                let printed = self.print(rows);
-                let flushed = self.out.flush();
-                let count = printed?;
-                flushed?;
-                Ok(Summary::Returned(count))
-            }
-        }
+        self.progress.start();
+        let summary = self.execute(&statement);
+        self.progress.stop();
+        summary
     }
 
-    fn print(&mut self, mut rows: ResultSet) -> WriteResult<usize> {
-        let columns = rows.columns().iter();
-        let fields: Vec<Field> = columns.map(|column| column.field.clone()).collect();
-        let settings = rows.settings().clone();
-        // Some errors come only with the first rows, and should not follow a header.
-        let mut next = rows.next_chunk()?;
-        let mut writer = self.format.writer(&fields, &settings, &mut self.out)?;
-        let mut count = 0;
-        while let Some(chunk) = next {
-            count += chunk.rows();
-            writer.write(&chunk)?;
-            next = rows.next_chunk()?;
+    fn execute(&mut self, statement: &Statement) -> WriteResult<Summary> {
+        match self.session.execute(statement)? {
+            Outcome::Done { affected_rows, .. } => Ok(Summary::Affected(affected_rows)),
+            Outcome::Rows(_) if self.has_printed && self.format == Format::Parquet => {
+                let message = "A Parquet file holds one result; write others with INTO OUTFILE";
+                Err(Error::new(Code::WRONG_USAGE, message).into())
+            }
+            Outcome::Rows(rows) => {
+                self.has_printed = true;
+                Ok(Summary::Returned(rows.write(self.format, &mut self.out)?))
+            }
         }
-        writer.finish()?;
-        Ok(count)
     }
 }

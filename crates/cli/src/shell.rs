@@ -1,22 +1,35 @@
 //! The prompt on a terminal.
 
 use std::io::{self, BufRead};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Instant;
 
 use porpoise_storage::output::{WriteError, WriteResult};
 use porpoise_syntax::Statements;
 
+use crate::interrupt;
 use crate::report::{self, say};
 use crate::runner::{Runner, Summary};
 
-/// Runs what is typed until the input ends. An SQL error is shown, and the shell goes on.
+const PROMPT: &str = "porpoise> ";
+
+static IS_RUNNING: AtomicBool = AtomicBool::new(false);
+
+/// Runs what is typed until the input ends. The shell goes on after an SQL error or Ctrl-C.
 pub fn run(runner: &mut Runner) -> WriteResult {
+    runner.on_interrupt(prompt_afresh)?;
     let version = env!("CARGO_PKG_VERSION");
     say(format_args!(
         "Porpoise {version}. End statements with ; and leave with exit or Ctrl-D.\n"
     ));
     while let Some(sql) = read_statements(&mut io::stdin().lock(), say)? {
-        match run_statements(runner, &sql) {
+        IS_RUNNING.store(true, SeqCst);
+        let result = run_statements(runner, &sql);
+        IS_RUNNING.store(false, SeqCst);
+        if interrupt::take() {
+            say("\n");
+        }
+        match result {
             Err(WriteError::Sql(error)) => report::error(&error, &sql),
             other => other?,
         }
@@ -24,8 +37,15 @@ pub fn run(runner: &mut Runner) -> WriteResult {
     Ok(())
 }
 
+/// The terminal has dropped the line that was being typed, but goes on reading.
+fn prompt_afresh() {
+    if interrupt::is_pending() && !IS_RUNNING.load(SeqCst) {
+        say(format_args!("\n{PROMPT}"));
+    }
+}
+
 fn run_statements(runner: &mut Runner, sql: &[u8]) -> WriteResult {
-    for statement in Statements::new(sql) {
+    for statement in Statements::new(sql).take_while(|_| !interrupt::is_pending()) {
         let start = Instant::now();
         let summary = match runner.run(statement)? {
             Summary::Returned(0) => "Empty set".to_owned(),
@@ -48,13 +68,14 @@ fn read_statements(
 ) -> io::Result<Option<Vec<u8>>> {
     let mut sql = Vec::new();
     loop {
-        let start = sql.len();
-        prompt(if start == 0 {
-            "porpoise> "
-        } else {
-            "       -> "
-        });
-        if input.read_until(b'\n', &mut sql)? == 0 {
+        let mut start = sql.len();
+        prompt(if start == 0 { PROMPT } else { "       -> " });
+        let length = input.read_until(b'\n', &mut sql)?;
+        if interrupt::take() {
+            sql.drain(..start);
+            start = 0;
+        }
+        if length == 0 {
             prompt("\n");
             return Ok((start > 0).then_some(sql));
         }

@@ -27,9 +27,20 @@ struct LastHandle(Option<porpoise_session::Database>);
 
 impl Database {
     /// Opens an empty database whose tables last until it is dropped. Queries run on all cores,
-    /// and may read any file that the process can.
+    /// and may read and create any file that the process can.
     pub fn in_memory() -> Result<Database, Error> {
+        Database::open(None)
+    }
+
+    /// Like [`in_memory`](Self::in_memory), but tables, queries and their results share this many
+    /// bytes instead of most of the machine's.
+    pub fn with_memory_limit(bytes: usize) -> Result<Database, Error> {
+        Database::open(Some(bytes))
+    }
+
+    fn open(memory_limit: Option<usize>) -> Result<Database, Error> {
         let options = Options {
+            memory_limit,
             files: FileAccess::Any,
             ..Options::default()
         };

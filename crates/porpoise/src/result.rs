@@ -1,15 +1,22 @@
 //! The rows that a query gave.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
+use porpoise_memory::Reservation;
 use porpoise_session::ResultSet;
 use porpoise_types::{Result, ValueRef, display};
 
-/// The whole result of a query, held in memory.
+/// How far ahead of its rows a growing result reserves.
+const STEP_BYTES: usize = 64 << 10;
+
+/// The whole result of a query. It counts against the memory limit until it and its clones, which
+/// share its rows, are dropped.
 #[derive(Clone, Debug, Default)]
 pub struct QueryResult {
     columns: Vec<String>,
-    rows: Vec<Row>,
+    rows: Arc<Vec<Row>>,
+    _claim: Option<Arc<Reservation>>,
 }
 
 /// One row, with each value as the text that MySQL would send for it.
@@ -28,20 +35,29 @@ impl QueryResult {
     }
 
     pub(crate) fn read(mut result: ResultSet) -> Result<QueryResult> {
-        let mut rows = Vec::new();
+        let (mut rows, mut bytes) = (Vec::new(), 0);
+        let mut claim = result.memory().reservation();
         while let Some(chunk) = result.next_chunk()? {
-            let row = |row| {
+            for row in 0..chunk.rows() {
                 let values = chunk.columns().iter().map(|column| column.get(row));
-                Row::new(values, &result)
-            };
-            rows.extend((0..chunk.rows()).map(row));
+                let row = Row::new(values, &result);
+                bytes += row.held_bytes();
+                if bytes > claim.bytes() {
+                    claim.resize(bytes + STEP_BYTES)?;
+                }
+                rows.push(row);
+            }
         }
+        claim.resize(bytes)?;
         let names = result
             .columns()
             .iter()
             .map(|column| column.field.name.clone());
-        let columns = names.collect();
-        Ok(QueryResult { columns, rows })
+        Ok(QueryResult {
+            columns: names.collect(),
+            rows: Arc::new(rows),
+            _claim: Some(Arc::new(claim)),
+        })
     }
 }
 
@@ -63,6 +79,12 @@ impl Row {
     /// If there is no such column.
     pub fn bytes(&self, column: usize) -> Option<&[u8]> {
         self.0[column].as_deref()
+    }
+
+    /// Its place in the list of rows counts twice, since that grows by doubling.
+    fn held_bytes(&self) -> usize {
+        let texts: usize = self.0.iter().flatten().map(Vec::capacity).sum();
+        2 * size_of::<Row>() + size_of_val(&self.0[..]) + texts
     }
 
     fn new<'a>(values: impl Iterator<Item = ValueRef<'a>>, result: &ResultSet) -> Row {

@@ -28,8 +28,8 @@ struct Connection<'a> {
     channel: &'a mut Channel,
     database: &'a Database,
     session: Session,
-    /// The collation announced at login, to which a reset returns.
-    collation: Collation,
+    /// The number of the collation announced at login, to which a reset returns.
+    collation: u8,
     allows_multiple_statements: bool,
 }
 
@@ -41,7 +41,7 @@ impl<'a> Connection<'a> {
         config: &Config,
     ) -> Result<Connection<'a>, Failure> {
         let client = login::authenticate(channel, id, &config.password)?;
-        let collation = login::client_collation(client.collation)?;
+        let collation = client.collation;
         let mut connection = Connection {
             channel,
             database,
@@ -170,12 +170,16 @@ impl<'a> Connection<'a> {
     }
 }
 
-fn new_session(database: &Database, collation: Collation, name: Option<&str>) -> Result<Session> {
+fn new_session(database: &Database, collation: u8, name: Option<&str>) -> Result<Session> {
     let mut session = database.session();
-    if collation != Collation::DEFAULT {
-        let (charset, collation) = (collation.charset().name(), collation.name());
-        let set_names = format!("SET NAMES '{charset}' COLLATE '{collation}'");
-        session.execute(&parse(set_names.as_bytes())?)?;
+    match login::client_collation(collation)? {
+        None => session.note_missing_collation(collation),
+        Some(Collation::DEFAULT) => {}
+        Some(other) => {
+            let (charset, collation) = (other.charset().name(), other.name());
+            let set_names = format!("SET NAMES '{charset}' COLLATE '{collation}'");
+            session.execute(&parse(set_names.as_bytes())?)?;
+        }
     }
     if let Some(name) = name {
         session.use_database(name)?;

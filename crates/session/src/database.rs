@@ -48,10 +48,8 @@ struct Shared {
 
 impl Database {
     pub fn open(options: Options) -> Result<Database> {
-        for folder in options.data_dir.iter().chain(&options.temp_dir) {
-            create_folder(folder)?;
-        }
-        let files = Files::new(options.files)?;
+        create_folder(options.data_dir.as_deref(), "--data")?;
+        create_folder(options.temp_dir.as_deref(), "--temp-dir")?;
         let engine = Engine::new(EngineOptions {
             threads: options.threads.unwrap_or_else(default_threads),
             memory_limit: options.memory_limit.unwrap_or_else(default_memory_limit),
@@ -59,6 +57,7 @@ impl Database {
             temp_dir: options.temp_dir.unwrap_or_else(env::temp_dir),
             stress: env::var_os("PORPOISE_STRESS").is_some_and(|value| value == "1"),
         })?;
+        let files = Files::new(options.files, engine.memory())?;
         let mut catalog = Catalog::default();
         catalog.create_schema(FIRST_DATABASE, Collation::DEFAULT)?;
         Ok(Database(Arc::new(Shared {
@@ -98,9 +97,15 @@ impl Database {
     }
 }
 
-fn create_folder(path: &Path) -> Result<()> {
+fn create_folder(path: Option<&Path>, setting: &str) -> Result<()> {
+    let Some(path) = path else {
+        return Ok(());
+    };
     fs::create_dir_all(path).map_err(|cause| {
-        let message = format!("Can't create folder '{}': {cause}", path.display());
+        let message = format!(
+            "Can't create folder '{}' for {setting}: {cause}",
+            path.display()
+        );
         Error::new(Code::CANT_CREATE_FILE, message)
     })
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use porpoise_functions::Context;
+use porpoise_memory::Pool;
 use porpoise_types::{Error, Result, Settings};
 
 /// MySQL's default `max_error_count`: later conditions are counted but not kept.
@@ -26,9 +27,9 @@ pub(crate) struct Diagnostics {
 }
 
 impl Diagnostics {
-    pub fn new(settings: Settings) -> Diagnostics {
+    pub fn new(settings: Settings, memory: &Pool) -> Diagnostics {
         Diagnostics {
-            context: Arc::new(Context::new(settings)),
+            context: Arc::new(Context::with_memory(settings, memory)),
             raised: Mutex::default(),
         }
     }
@@ -41,8 +42,13 @@ impl Diagnostics {
         }
     }
 
+    /// Records the error that ends the statement, once however many callers pass it on.
     pub fn fail(&self, error: &Error) {
-        self.raise(Level::Error, error.clone());
+        let is_known =
+            matches!(self.raised.lock().0.last(), Some((Level::Error, last)) if last == error);
+        if !is_known {
+            self.raise(Level::Error, error.clone());
+        }
     }
 
     /// Fails, unless the statement said `IF [NOT] EXISTS`, which makes the error a note.

@@ -10,6 +10,7 @@
 mod database;
 mod diagnostics;
 mod guard;
+mod monitor;
 mod outcome;
 mod scope;
 mod session;
@@ -18,8 +19,10 @@ mod transaction;
 mod variables;
 
 pub use database::{Database, Options};
+pub use monitor::Monitor;
 pub use outcome::{Outcome, ResultSet};
 pub use porpoise_exec::STACK_BYTES;
+pub use porpoise_memory::Growth;
 pub use porpoise_planner::ResultColumn;
 pub use porpoise_storage::files::FileAccess;
 pub use session::Session;

@@ -1,12 +1,16 @@
 //! What a statement gives back.
 
+use std::io::Write;
 use std::sync::Arc;
 
 use porpoise_exec::QueryStream;
+use porpoise_memory::Pool;
 use porpoise_planner::{Origin, ResultColumn};
-use porpoise_types::{Field, Result, Settings, Value};
+use porpoise_storage::output::{Format, WriteContext, WriteError, WriteResult};
+use porpoise_types::{Control, Field, Result, Settings, Value};
 use porpoise_vector::{Chunk, Flat};
 
+use crate::Session;
 use crate::diagnostics::Diagnostics;
 use crate::guard::catch_panic;
 
@@ -34,6 +38,8 @@ impl Outcome {
 pub struct ResultSet {
     columns: Vec<ResultColumn>,
     rows: Rows,
+    memory: Pool,
+    control: Arc<Control>,
     diagnostics: Arc<Diagnostics>,
 }
 
@@ -45,31 +51,33 @@ enum Rows {
 
 impl ResultSet {
     pub(crate) fn running(
+        session: &Session,
         columns: Vec<ResultColumn>,
         stream: QueryStream,
-        diagnostics: Arc<Diagnostics>,
     ) -> ResultSet {
-        ResultSet {
-            columns,
-            rows: Rows::Running(Box::new(stream)),
-            diagnostics,
-        }
+        ResultSet::new(session, columns, Rows::Running(Box::new(stream)))
     }
 
-    pub(crate) fn known(
-        fields: Vec<Field>,
-        rows: &[Vec<Value>],
-        diagnostics: Arc<Diagnostics>,
-    ) -> ResultSet {
+    pub(crate) fn known(session: &Session, fields: Vec<Field>, rows: &[Vec<Value>]) -> ResultSet {
         let chunk = (!rows.is_empty()).then(|| chunk_of(&fields, rows));
         let column = |field| ResultColumn {
             field,
             origin: Origin::default(),
         };
+        ResultSet::new(
+            session,
+            fields.into_iter().map(column).collect(),
+            Rows::Known(chunk),
+        )
+    }
+
+    fn new(session: &Session, columns: Vec<ResultColumn>, rows: Rows) -> ResultSet {
         ResultSet {
-            columns: fields.into_iter().map(column).collect(),
-            rows: Rows::Known(chunk),
-            diagnostics,
+            columns,
+            rows,
+            memory: session.database.engine().memory().child("the result"),
+            control: session.monitor().control(),
+            diagnostics: session.diagnostics.clone(),
         }
     }
 
@@ -82,16 +90,67 @@ impl ResultSet {
         &self.diagnostics.context.settings
     }
 
+    /// The pool for whoever holds on to rows.
+    pub fn memory(&self) -> &Pool {
+        &self.memory
+    }
+
     /// The next rows, or `None` at the end. An error ends the result too.
     pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {
-        let next = match &mut self.rows {
-            Rows::Running(stream) => catch_panic(|| stream.next_chunk()),
+        let next = self.rows.next_chunk(&self.control);
+        next.inspect_err(|error| self.diagnostics.fail(error))
+    }
+
+    /// Writes all the rows, flushes `out` and says how many there were.
+    pub fn write(mut self, format: Format, out: &mut (dyn Write + Send)) -> WriteResult<u64> {
+        let written = self.write_rows(format, out);
+        if let Err(WriteError::Sql(error)) = &written {
+            self.diagnostics.fail(error);
+        }
+        let flushed = out.flush();
+        let count = written?;
+        flushed?;
+        Ok(count)
+    }
+
+    fn write_rows(&mut self, format: Format, out: &mut (dyn Write + Send)) -> WriteResult<u64> {
+        let fields: Vec<Field> = self
+            .columns
+            .iter()
+            .map(|column| column.field.clone())
+            .collect();
+        let context = WriteContext {
+            fields: &fields,
+            settings: &self.diagnostics.context.settings,
+            memory: &self.memory,
+            control: &self.control,
+        };
+        // Some errors come only with the first rows, and should not follow a header.
+        let mut next = self.rows.next_chunk(&self.control)?;
+        let mut writer = format.writer(context, out)?;
+        let mut count = 0;
+        while let Some(chunk) = next {
+            count += chunk.rows() as u64;
+            writer.write(&chunk)?;
+            next = self.rows.next_chunk(&self.control)?;
+        }
+        writer.finish()?;
+        Ok(count)
+    }
+}
+
+impl Rows {
+    fn next_chunk(&mut self, control: &Control) -> Result<Option<Chunk>> {
+        let next = match self {
+            Rows::Running(stream) => control
+                .check()
+                .and_then(|()| catch_panic(|| stream.next_chunk())),
             Rows::Known(chunk) => Ok(chunk.take()),
         };
         if !matches!(next, Ok(Some(_))) {
-            self.rows = Rows::Known(None);
+            *self = Rows::Known(None);
         }
-        next.inspect_err(|error| self.diagnostics.fail(error))
+        next
     }
 }
 

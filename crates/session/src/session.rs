@@ -10,7 +10,7 @@ use crate::diagnostics::Diagnostics;
 use crate::guard::catch_panic;
 use crate::transaction::Transaction;
 use crate::variables::{SystemVariables, UserVariables};
-use crate::{Database, Outcome, statement};
+use crate::{Database, Monitor, Outcome, statement};
 
 pub struct Session {
     pub(crate) database: Database,
@@ -23,6 +23,7 @@ pub struct Session {
     pub(crate) last_insert_id: u64,
     /// What `ROW_COUNT()` gives.
     pub(crate) row_count: i64,
+    monitor: Monitor,
     id: u32,
 }
 
@@ -38,14 +39,21 @@ impl Session {
             diagnostics: Arc::default(),
             last_insert_id: 0,
             row_count: -1,
+            monitor: Monitor::default(),
             id,
         }
     }
 
     /// Runs a statement, or for a query starts it. A statement that fails changes no table.
     pub fn execute(&mut self, statement: &Statement) -> Result<Outcome> {
-        if !matches!(statement, Statement::Show(Show::Warnings)) {
-            self.diagnostics = Arc::new(Diagnostics::new(self.system.settings()));
+        if matches!(statement, Statement::Show(Show::Warnings)) {
+            // It keeps the last statement's diagnostics, but not its cancellation.
+            self.monitor.follow(Arc::default());
+        } else {
+            let memory = self.database.engine().memory();
+            self.diagnostics = Arc::new(Diagnostics::new(self.system.settings(), memory));
+            self.monitor
+                .follow(self.diagnostics.context.control.clone());
         }
         let outcome = catch_panic(|| statement::run(self, statement));
         self.row_count = match outcome {
@@ -61,6 +69,17 @@ impl Session {
         self.diagnostics = Arc::default();
         self.diagnostics.fail(error);
         self.row_count = -1;
+    }
+
+    /// Lets another thread watch or cancel this session's statements.
+    pub fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
+    /// Notes that the client logged in with a collation, numbered `id`, that Porpoise lacks. Its
+    /// queries warn of that until it chooses another.
+    pub fn note_missing_collation(&mut self, id: u8) {
+        self.system.missing_collation = Some(id);
     }
 
     pub fn use_database(&mut self, name: &str) -> Result<()> {

@@ -68,6 +68,8 @@ pub struct IntType {
     pub digits: u8,
     /// The width that ZEROFILL pads to.
     pub zerofill: Option<u8>,
+    /// The width that a column was declared with. Drivers take `TINYINT(1)` for a boolean.
+    pub display_width: Option<u8>,
 }
 
 impl IntType {
@@ -85,6 +87,7 @@ impl IntType {
             unsigned,
             digits,
             zerofill: None,
+            display_width: None,
         }
     }
 

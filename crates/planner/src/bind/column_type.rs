@@ -101,12 +101,13 @@ pub fn check_charset(collation: Collation, charset: Charset) -> Result<()> {
 
 fn int_type(name: &str, ty: &TypeName, size: IntSize, width: Option<u64>) -> Result<IntType> {
     let plain = IntType::new(size, ty.unsigned);
-    let width = match width {
-        None | Some(0) => plain.digits,
-        Some(width) => u8::try_from(width).map_err(|_| too_wide(name, MAX_DISPLAY_WIDTH))?,
+    let display_width = match width {
+        None | Some(0) => None,
+        Some(width) => Some(u8::try_from(width).map_err(|_| too_wide(name, MAX_DISPLAY_WIDTH))?),
     };
     Ok(IntType {
-        zerofill: ty.zerofill.then_some(width),
+        zerofill: ty.zerofill.then(|| display_width.unwrap_or(plain.digits)),
+        display_width,
         ..plain
     })
 }

@@ -57,10 +57,24 @@ fn deep_statements_need_little_of_the_callers_stack() {
 }
 
 #[test]
-fn explains_in_one_row() {
+fn explains_a_line_to_a_row() {
     for sql in ["EXPLAIN SELECT 1", "EXPLAIN ANALYZE SELECT 1"] {
         let result = connect().query(sql).unwrap();
         assert_eq!(result.columns(), ["EXPLAIN"]);
-        assert_eq!(result.rows().len(), 1);
+        let lines: Vec<_> = result.rows().iter().flat_map(|row| row.text(0)).collect();
+        assert!(lines[0].starts_with("-> ") && !lines.concat().contains('\n'));
     }
+}
+
+#[test]
+fn a_result_counts_against_the_limit_until_it_is_dropped() {
+    let mut connection = Database::with_memory_limit(4 << 20).unwrap().connect();
+    let digits = "(VALUES ROW(0), ROW(1), ROW(2), ROW(3), ROW(4))";
+    let text = "x".repeat(20_000);
+    let sql = format!("SELECT '{text}' s FROM {digits} a, {digits} b, {digits} c");
+    let first = connection.query(&sql).unwrap();
+    let error = connection.query(&sql).unwrap_err();
+    assert!(error.message().contains("the result needs"), "{error}");
+    drop(first);
+    assert_eq!(connection.query(&sql).unwrap().rows().len(), 125);
 }

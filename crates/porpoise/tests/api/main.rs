@@ -1,7 +1,9 @@
 //! The library and its statements, used from outside. Answers are MySQL 8.4's, but for error 1235.
 
+mod export;
 mod library;
 mod schema;
+mod top_n;
 mod variables;
 mod writes;
 

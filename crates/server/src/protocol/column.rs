@@ -109,7 +109,9 @@ impl Metadata {
         };
         match ty {
             DataType::Null => plain(TypeCode::Null, 0, BINARY),
-            DataType::Int(int) => number(int_code(int.size), 0, int.unsigned).with_width(int),
+            DataType::Int(int) => {
+                number(int_code(int.size), 0, int.unsigned).with_width(int, is_stored)
+            }
             DataType::Decimal(ty) => number(TypeCode::Decimal, ty.scale, ty.unsigned),
             DataType::Float(ty) => real(TypeCode::Float, ty),
             DataType::Double(ty) => real(TypeCode::Double, ty),
@@ -145,7 +147,10 @@ impl Metadata {
         self
     }
 
-    fn with_width(mut self, ty: &IntType) -> Metadata {
+    fn with_width(mut self, ty: &IntType, is_stored: bool) -> Metadata {
+        if is_stored && let Some(width) = ty.display_width {
+            self.length = width.into();
+        }
         if let Some(width) = ty.zerofill {
             self.length = width.into();
             self.flags |= ZEROFILL;

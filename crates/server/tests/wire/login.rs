@@ -91,6 +91,20 @@ fn the_announced_collation_applies_or_is_refused() {
 }
 
 #[test]
+fn queries_warn_while_another_collation_stands_in() {
+    let login = Login {
+        collation: 45,
+        ..ROOT
+    };
+    let mut client = Client::log_in(start(config()), login).unwrap();
+    client.query("SELECT 'a' = 'a '").unwrap();
+    assert_eq!(client.query("SHOW WARNINGS").unwrap().rows.len(), 1);
+    client.query("SET NAMES utf8mb4").unwrap();
+    client.query("SELECT 'a' = 'a '").unwrap();
+    assert_eq!(client.query("SHOW WARNINGS").unwrap().rows.len(), 0);
+}
+
+#[test]
 fn a_malformed_or_large_response_is_refused() {
     let address = start(config());
     for (response, error) in [(vec![0; 3], 1043), (vec![0; 100_000], 1153)] {

@@ -6,6 +6,9 @@ use crate::root;
 fn columns_of_a_table_are_described_as_mysql_describes_them() {
     let cases = [
         ("tinyint", (1, 4, 0, 63, 0)),
+        ("tinyint(1)", (1, 1, 0, 63, 0)),
+        ("bool", (1, 1, 0, 63, 0)),
+        ("int(3)", (3, 3, 0, 63, 0)),
         ("smallint unsigned", (2, 5, 0, 63, 0x20)),
         ("mediumint", (9, 9, 0, 63, 0)),
         ("int not null default 0", (3, 11, 0, 63, 1)),
@@ -52,4 +55,16 @@ fn expressions_are_described_as_mysql_describes_them() {
         (10, 10, 0, 63, 0x81),
     ];
     assert_eq!(answer.unwrap().columns, expected);
+}
+
+#[test]
+fn an_expression_on_a_boolean_column_is_no_boolean() {
+    let mut client = root();
+    client.query("CREATE TABLE t (c BOOL)").unwrap();
+    client
+        .query("CREATE TABLE u SELECT c, MAX(c) m FROM t GROUP BY c")
+        .unwrap();
+    let answer = client.query("SELECT c, m, COALESCE(c) FROM u").unwrap();
+    let lengths: Vec<_> = answer.columns.iter().map(|column| column.1).collect();
+    assert_eq!(lengths, [1, 4, 4]);
 }

@@ -2,6 +2,7 @@
 
 mod create_table;
 mod create_view;
+mod export;
 mod insert;
 mod name;
 mod query;
@@ -20,6 +21,7 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<Outcom
     }
     match statement {
         Statement::Query(query) => return query::select(session, query),
+        Statement::Export { query, path } => return export::run(session, query, path),
         Statement::Explain { analyze, query } => return query::explain(session, query, *analyze),
         Statement::Show(show) => return show::run(session, show),
         Statement::Insert(insert) => return insert::run(session, insert),

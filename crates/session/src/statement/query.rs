@@ -9,6 +9,7 @@ use porpoise_syntax::ast::{self, QueryBody, Select, SelectExpr, SelectItem};
 use porpoise_types::{Code, DataType, Error, Result, Value};
 
 use super::show;
+use crate::diagnostics::Level;
 use crate::scope::Scope;
 use crate::variables::Constant;
 use crate::{Outcome, ResultSet, Session};
@@ -16,7 +17,7 @@ use crate::{Outcome, ResultSet, Session};
 pub(super) fn select(session: &Session, query: &ast::Query) -> Result<Outcome> {
     let BoundQuery { query, columns } = bind(session, query)?;
     let stream = start(session, query)?;
-    let rows = ResultSet::running(columns, stream, session.diagnostics.clone());
+    let rows = ResultSet::running(session, columns, stream);
     Ok(Outcome::Rows(rows))
 }
 
@@ -38,6 +39,9 @@ pub(super) fn explain(session: &Session, query: &ast::Query, analyze: bool) -> R
 }
 
 pub(super) fn bind(session: &Session, query: &ast::Query) -> Result<BoundQuery> {
+    if let Some(warning) = session.system.collation_warning() {
+        session.diagnostics.raise(Level::Warning, warning);
+    }
     bind_query(query, &Scope::new(session), &session.diagnostics.context)
 }
 

@@ -21,7 +21,7 @@ pub(super) fn run(session: &Session, show: &Show) -> Result<Outcome> {
 }
 
 pub(super) fn rows(session: &Session, fields: Vec<Field>, rows: &[Vec<Value>]) -> Outcome {
-    Outcome::Rows(ResultSet::known(fields, rows, session.diagnostics.clone()))
+    Outcome::Rows(ResultSet::known(session, fields, rows))
 }
 
 pub(super) fn text_field(name: &str, length: usize) -> Field {

@@ -16,6 +16,8 @@ pub(crate) struct SystemVariables {
     pub autocommit: bool,
     pub modes: Modes,
     collation: Collation,
+    /// The number of a collation that the client announced, and for which `collation` stands in.
+    pub missing_collation: Option<u8>,
     div_precision_increment: u8,
     time_zone: NamedZone,
 }
@@ -26,6 +28,7 @@ impl Default for SystemVariables {
             autocommit: true,
             modes: Modes::default(),
             collation: Collation::DEFAULT,
+            missing_collation: None,
             div_precision_increment: 4,
             time_zone: NamedZone::system(),
         }
@@ -108,7 +111,18 @@ impl SystemVariables {
     ) -> Result<()> {
         names::check_charset(charset, diagnostics)?;
         self.collation = names::collation(charset, collation)?;
+        self.missing_collation = None;
         Ok(())
+    }
+
+    /// Says that literals may not compare as the client asked at login.
+    pub fn collation_warning(&self) -> Option<Error> {
+        let (id, used) = (self.missing_collation?, self.collation.name());
+        let message = format!(
+            "The client asked for collation number {id}, which Porpoise lacks, so literals compare \
+             under {used}. Send SET NAMES utf8mb4 to accept that"
+        );
+        Some(Error::new(Code::NOT_SUPPORTED, message))
     }
 
     fn read(&self, name: &str) -> Result<Setting> {
@@ -153,6 +167,7 @@ impl SystemVariables {
             }
             "collation_connection" => {
                 self.collation = Collation::from_name(&value.into_text(name)?)?;
+                self.missing_collation = None;
             }
             "div_precision_increment" => {
                 let most = DecimalType::MAX_SCALE;

@@ -1,4 +1,4 @@
-//! Which files a query may read.
+//! Which files a query may read and create.
 
 use std::path::{self, Path, PathBuf};
 
@@ -6,7 +6,7 @@ use porpoise_types::{Code, Error, Result};
 
 #[derive(Clone, Debug, Default)]
 pub enum FileAccess {
-    /// Whatever the process can read. Relative paths start at its working directory.
+    /// Whatever the process can reach. Relative paths start at its working directory.
     Any,
     /// Only files inside this folder, at which relative paths start.
     Under(PathBuf),
@@ -72,8 +72,8 @@ impl Fence {
 
     fn refusal(&self) -> Error {
         let message = match self {
-            Fence::Closed => "Porpoise is running without the --files option so it reads no files",
-            _ => "Porpoise is running with the --files option so it reads only that folder's files",
+            Fence::Closed => "Porpoise is running without the --files option so it uses no files",
+            _ => "Porpoise is running with the --files option so it uses only that folder's files",
         };
         Error::new(Code::OPTION_PREVENTS_STATEMENT, message)
     }

@@ -1,6 +1,8 @@
 //! Files as tables: which ones a pattern names, whether they may be read, and in what format.
+//! Also new files, within the same bounds.
 
 mod access;
+mod create;
 mod expand;
 #[cfg(all(test, unix))]
 mod tests;
@@ -9,25 +11,28 @@ use std::path::Path;
 use std::sync::Arc;
 
 use porpoise_exec::source::Source;
+use porpoise_memory::Pool;
 use porpoise_types::{Error, Result};
 
+use crate::output::Format;
 use crate::parquet::{FooterCache, ParquetSource};
 use access::Fence;
 pub use access::FileAccess;
+pub use create::NewFile;
 
 const PARQUET_EXTENSIONS: [&str; 3] = ["parquet", "parq", "pq"];
 
 /// The files within a database's reach.
 pub struct Files {
     fence: Fence,
-    footers: FooterCache,
+    footers: Arc<FooterCache>,
 }
 
 impl Files {
-    pub fn new(access: FileAccess) -> Result<Files> {
+    pub fn new(access: FileAccess, memory: &Pool) -> Result<Files> {
         Ok(Files {
             fence: Fence::new(access)?,
-            footers: FooterCache::default(),
+            footers: FooterCache::new(memory),
         })
     }
 
@@ -37,6 +42,22 @@ impl Files {
         paths.iter().try_for_each(|path| check_format(path))?;
         let source = ParquetSource::open(pattern, &paths, &self.footers)?;
         Ok(Arc::new(source))
+    }
+
+    /// Begins a file that does not exist yet, and gives the format that its extension asks for.
+    pub fn create(&self, path: &str) -> Result<(NewFile, Format)> {
+        let file = NewFile::create(path, &self.fence)?;
+        let extension = Path::new(path).extension().unwrap_or_default();
+        let is = |known: &str| extension.eq_ignore_ascii_case(known);
+        if PARQUET_EXTENSIONS.into_iter().any(is) {
+            Ok((file, Format::Parquet))
+        } else if is("csv") {
+            Ok((file, Format::Csv))
+        } else {
+            Err(Error::unsupported(
+                "writing files other than .parquet and .csv",
+            ))
+        }
     }
 }
 

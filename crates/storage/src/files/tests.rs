@@ -91,9 +91,49 @@ fn checks_access_before_format() {
     let top = tree();
     let path = top.path().join("in/notes.csv");
     let number = |access| {
-        let opened = Files::new(access).unwrap().open(path.to_str().unwrap());
+        let opened = Files::new(access, &Pool::root(1 << 20))
+            .unwrap()
+            .open(path.to_str().unwrap());
         opened.unwrap_err().code().number
     };
     assert_eq!(number(FileAccess::Any), 1235);
     assert_eq!(number(FileAccess::None), 1290);
+}
+
+#[test]
+fn new_files_stay_inside_the_folder() {
+    let top = tree();
+    let pool = Pool::root(1 << 20);
+    let files = Files::new(FileAccess::Under(top.path().join("in")), &pool).unwrap();
+    let create = |files: &Files, path: &str| {
+        let created = files.create(&path.replace("TOP", top.path().to_str().unwrap()));
+        let published = created.and_then(|(file, _)| file.publish(&Default::default()));
+        published.err().map(|error| error.code().number)
+    };
+    for (path, error) in [
+        ("a.csv", None),
+        ("TOP/in/alias/../b.PARQUET", None),
+        ("notes.csv", Some(1086)),
+        ("absent.link", Some(1086)),
+        ("missing/a.csv", Some(1004)),
+        ("notes.csv/a.csv", Some(1004)),
+        ("c.csv/", Some(1004)),
+        ("..", Some(1004)),
+        ("", Some(1004)),
+        ("a.txt", Some(1235)),
+        ("../a.csv", Some(1290)),
+        ("../in/c.csv", Some(1290)),
+        ("exit/a.csv", Some(1290)),
+        ("exit/secret.pq", Some(1290)),
+        ("absent.link/a.csv", Some(1290)),
+        ("TOP/inner/a.csv", Some(1290)),
+        ("TOP/in/../inner/a.csv", Some(1290)),
+    ] {
+        assert_eq!(create(&files, path), error, "{path}");
+    }
+    assert!(top.path().join("in/b.PARQUET").is_file());
+    assert_eq!(fs::read_dir(top.path().join("inner")).unwrap().count(), 1);
+
+    let closed = Files::new(FileAccess::None, &pool).unwrap();
+    assert_eq!(create(&closed, "TOP/in/d.csv"), Some(1290));
 }

@@ -1,6 +1,5 @@
 //! JSON Lines: one object for each row.
 
-use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
 use base64::Engine;
@@ -9,6 +8,7 @@ use porpoise_types::display::write_value;
 use porpoise_types::{DataType, Field, Result, Settings, ValueRef, decimal, json};
 use porpoise_vector::Chunk;
 
+use super::names::unique_names;
 use super::{ResultWriter, WriteResult, invalid_text, is_binary};
 
 pub struct JsonWriter<'a> {
@@ -37,7 +37,11 @@ impl<'a> JsonWriter<'a> {
             fields,
             settings,
             out,
-            prefixes: unique_keys(fields).iter().enumerate().map(prefix).collect(),
+            prefixes: unique_names(fields)
+                .iter()
+                .enumerate()
+                .map(prefix)
+                .collect(),
             line: Vec::new(),
             cell: Vec::new(),
         }
@@ -92,25 +96,4 @@ fn write_string(line: &mut Vec<u8>, bytes: &[u8], field: &Field) -> Result<()> {
         json::write_string(line, text);
     }
     Ok(())
-}
-
-/// The names of the fields, with a second `a` renamed to `a_2` or the next that no column has.
-/// Most readers of JSON keep only one value for each key.
-fn unique_keys(fields: &[Field]) -> Vec<String> {
-    let names: HashSet<&str> = fields.iter().map(|field| field.name.as_str()).collect();
-    let mut last_numbers: HashMap<&str, usize> = HashMap::new();
-    let mut keys = Vec::with_capacity(fields.len());
-    for Field { name, .. } in fields {
-        let number = last_numbers.entry(name).or_default();
-        *number += 1;
-        let mut key = name.clone();
-        if *number > 1 {
-            while names.contains(format!("{name}_{number}").as_str()) {
-                *number += 1;
-            }
-            key = format!("{name}_{number}");
-        }
-        keys.push(key);
-    }
-    keys
 }

@@ -1,23 +1,30 @@
-//! Writers that turn a result into text or Arrow, a chunk at a time.
+//! Writers that turn a result into text, Arrow or Parquet, a chunk at a time.
 //!
 //! [`Format::writer`] gives a [`ResultWriter`]. None of them holds more than a bounded part of
-//! the result. They make many small writes, so the destination should be buffered.
+//! the result, and that part is reserved. They make many small writes, so the destination should
+//! be buffered.
 
 mod arrow;
+mod batches;
 mod delimited;
 mod json;
+mod names;
+mod parquet;
 mod table;
 #[cfg(test)]
 mod tests;
 
 use std::io::{self, Write};
 
-use porpoise_types::{Code, Collation, DataType, Error, Field, Settings};
+use porpoise_memory::Pool;
+use porpoise_types::{Code, Collation, Control, DataType, Error, Field, Settings};
 use porpoise_vector::Chunk;
 
 use arrow::ArrowWriter;
+use batches::InBatches;
 use delimited::{DelimitedWriter, Dialect};
 use json::JsonWriter;
+use parquet::ParquetWriter;
 use table::TableWriter;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,15 +39,18 @@ pub enum Format {
     Json,
     /// An Arrow IPC stream.
     Arrow,
+    /// A Parquet file.
+    Parquet,
 }
 
 impl Format {
-    pub const ALL: [Format; 5] = [
+    pub const ALL: [Format; 6] = [
         Format::Table,
         Format::Tsv,
         Format::Csv,
         Format::Json,
         Format::Arrow,
+        Format::Parquet,
     ];
 
     pub const fn name(self) -> &'static str {
@@ -50,24 +60,36 @@ impl Format {
             Format::Csv => "csv",
             Format::Json => "json",
             Format::Arrow => "arrow",
+            Format::Parquet => "parquet",
         }
     }
 
     /// Starts one result on `out`.
     pub fn writer<'a>(
         self,
-        fields: &'a [Field],
-        settings: &'a Settings,
-        out: &'a mut dyn Write,
+        context: WriteContext<'a>,
+        out: &'a mut (dyn Write + Send),
     ) -> WriteResult<Box<dyn ResultWriter + 'a>> {
-        Ok(match self {
-            Format::Table => Box::new(TableWriter::new(fields, settings, out)),
+        let (fields, settings) = (context.fields, context.settings);
+        let writer: Box<dyn ResultWriter> = match self {
+            Format::Table => Box::new(TableWriter::new(context, out)),
             Format::Tsv => Box::new(DelimitedWriter::new(Dialect::Tsv, fields, settings, out)),
             Format::Csv => Box::new(DelimitedWriter::new(Dialect::Csv, fields, settings, out)),
             Format::Json => Box::new(JsonWriter::new(fields, settings, out)),
             Format::Arrow => Box::new(ArrowWriter::new(fields, settings, out)?),
-        })
+            Format::Parquet => Box::new(ParquetWriter::new(context, out)?),
+        };
+        Ok(Box::new(InBatches { writer, context }))
     }
+}
+
+/// What a writer knows of the statement whose result it writes.
+#[derive(Clone, Copy)]
+pub struct WriteContext<'a> {
+    pub fields: &'a [Field],
+    pub settings: &'a Settings,
+    pub memory: &'a Pool,
+    pub control: &'a Control,
 }
 
 /// Writes one result.

@@ -6,14 +6,16 @@
 use std::io::{self, Write};
 use std::mem;
 
+use porpoise_memory::Reservation;
 use porpoise_types::display::write_value;
-use porpoise_types::{DataType, Field, Settings, ValueRef};
+use porpoise_types::{Control, DataType, Field, Settings, ValueRef};
 use porpoise_vector::{Chunk, StringsBuilder};
 use unicode_width::UnicodeWidthStr;
 
-use super::{ResultWriter, WriteResult, is_binary};
+use super::{ResultWriter, WriteContext, WriteResult, is_binary};
 
-const PAGE_BYTES: usize = 8 << 20;
+const MAX_PAGE_BYTES: usize = 8 << 20;
+const PAGES_IN_LIMIT: usize = 16;
 /// A longer value is shown in full, but other rows are not padded to match it.
 const MAX_WIDTH: usize = 1024;
 const NULL: &str = "NULL";
@@ -21,20 +23,25 @@ const NULL: &str = "NULL";
 pub struct TableWriter<'a> {
     fields: &'a [Field],
     settings: &'a Settings,
+    control: &'a Control,
     out: &'a mut dyn Write,
     /// The cells held back, row after row.
     page: StringsBuilder,
+    page_bytes: usize,
+    claim: Reservation,
     widths: Vec<usize>,
     /// The widths of the grid that has been begun, if one has.
     drawn: Option<Vec<usize>>,
 }
 
 impl<'a> TableWriter<'a> {
-    pub fn new(
-        fields: &'a [Field],
-        settings: &'a Settings,
-        out: &'a mut dyn Write,
-    ) -> TableWriter<'a> {
+    pub fn new(context: WriteContext<'a>, out: &'a mut dyn Write) -> TableWriter<'a> {
+        let WriteContext {
+            fields,
+            settings,
+            memory,
+            control,
+        } = context;
         let least_width = |field: &Field| {
             let null = if field.nullable { NULL.len() } else { 0 };
             width(field.name.as_bytes()).clamp(null, MAX_WIDTH)
@@ -42,14 +49,17 @@ impl<'a> TableWriter<'a> {
         TableWriter {
             fields,
             settings,
+            control,
             out,
             page: StringsBuilder::default(),
+            page_bytes: MAX_PAGE_BYTES.min(memory.limit() / PAGES_IN_LIMIT),
+            claim: memory.reservation(),
             widths: fields.iter().map(least_width).collect(),
             drawn: None,
         }
     }
 
-    fn draw_page(&mut self) -> io::Result<()> {
+    fn draw_page(&mut self) -> WriteResult {
         if self.page.is_empty() {
             return Ok(());
         }
@@ -60,6 +70,7 @@ impl<'a> TableWriter<'a> {
         let page = mem::take(&mut self.page).finish();
         let mut cells = page.iter();
         while cells.len() > 0 {
+            self.control.check()?;
             let row = self.fields.iter().zip(&mut cells);
             let aligned = row.map(|(field, cell)| (cell, is_number(&field.ty)));
             self.out.write_all(&line(aligned, &self.widths))?;
@@ -97,11 +108,12 @@ impl ResultWriter for TableWriter<'_> {
                 let cell = self.page.get(self.page.len() - 1);
                 *widest = width(cell).clamp(*widest, MAX_WIDTH);
             }
-            if self.page.bytes() >= PAGE_BYTES {
+            if self.page.bytes() >= self.page_bytes {
                 self.draw_page()?;
             }
         }
-        Ok(())
+        // The page's buffers grow by doubling.
+        Ok(self.claim.resize(2 * self.page.bytes())?)
     }
 
     fn finish(mut self: Box<Self>) -> WriteResult {

@@ -15,7 +15,7 @@ use super::*;
 const TEXT: DataType = DataType::varchar(20, Collation::DEFAULT);
 const BINARY: DataType = DataType::varchar(20, Collation::Binary);
 
-fn column(name: &str, ty: DataType, values: &[Value]) -> (Field, Column) {
+pub fn column(name: &str, ty: DataType, values: &[Value]) -> (Field, Column) {
     let flat = Flat::from_values(ty.lane(), values.iter().map(Value::as_ref));
     let field = Field {
         name: name.to_owned(),
@@ -26,10 +26,24 @@ fn column(name: &str, ty: DataType, values: &[Value]) -> (Field, Column) {
 }
 
 fn write(format: Format, columns: &[(Field, Column)]) -> WriteResult<Vec<u8>> {
+    write_within(&Pool::root(1 << 30), format, columns)
+}
+
+pub fn write_within(
+    memory: &Pool,
+    format: Format,
+    columns: &[(Field, Column)],
+) -> WriteResult<Vec<u8>> {
     let (fields, columns): (Vec<_>, Vec<_>) = columns.iter().cloned().unzip();
     let (rows, settings) = (columns[0].len(), Settings::default());
     let mut out = Vec::new();
-    let mut writer = format.writer(&fields, &settings, &mut out)?;
+    let context = WriteContext {
+        fields: &fields,
+        settings: &settings,
+        memory,
+        control: &Control::default(),
+    };
+    let mut writer = format.writer(context, &mut out)?;
     writer.write(&Chunk::new(columns, rows))?;
     writer.finish()?;
     Ok(out)
@@ -205,8 +219,46 @@ fn values_that_a_format_lacks_are_refused_by_column() {
         let message = refusal(Format::Arrow, column("born", ty, &[Value::int(0)]));
         assert!(message.contains("'0000-00-00") && message.contains("column 'born'"));
     }
-    for format in [Format::Arrow, Format::Json] {
+    for format in [Format::Arrow, Format::Parquet, Format::Json] {
         let message = refusal(format, column("note", TEXT, &[Value::bytes([0xFF])]));
         assert!(message.contains("Column 'note'"));
+    }
+}
+
+#[test]
+fn every_format_writes_more_than_the_limit_and_reserves_what_it_holds() {
+    let (field, _) = column("s", TEXT, &[]);
+    let repeated = |bytes, rows| {
+        let constant = Column::constant(Lane::Bytes, ValueRef::Bytes(&vec![b'a'; bytes]), rows);
+        [(field.clone(), constant)]
+    };
+    for format in Format::ALL {
+        let pool = Pool::root(1 << 20);
+        write_within(&pool, format, &repeated(1000, 2000)).unwrap();
+        assert!(pool.peak() > 0 && pool.used() == 0, "{format:?}");
+        let refused = write_within(&pool, format, &repeated(1 << 20, 1));
+        assert!(
+            matches!(refused, Err(WriteError::Sql(error)) if error.code() == Code::OUT_OF_MEMORY)
+        );
+    }
+}
+
+#[test]
+fn a_cancelled_statement_stops_a_writer_that_holds_rows_back() {
+    let (field, values) = column("n", DataType::INT, &[Value::int(1)]);
+    for format in [Format::Table, Format::Parquet] {
+        let context = WriteContext {
+            fields: std::slice::from_ref(&field),
+            settings: &Settings::default(),
+            memory: &Pool::root(1 << 20),
+            control: &Control::default(),
+        };
+        let mut out = Vec::new();
+        let mut writer = format.writer(context, &mut out).unwrap();
+        writer.write(&Chunk::new(vec![values.clone()], 1)).unwrap();
+        context.control.cancel();
+        assert!(
+            matches!(writer.finish(), Err(WriteError::Sql(error)) if error.code() == Code::INTERRUPTED)
+        );
     }
 }

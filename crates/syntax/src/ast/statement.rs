@@ -5,6 +5,11 @@ use super::{Encoding, Expr, Ident, Query, SystemVariable, TableName, TypeName};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
     Query(Box<Query>),
+    /// A query with `INTO OUTFILE 'path'`.
+    Export {
+        query: Box<Query>,
+        path: String,
+    },
     Explain {
         analyze: bool,
         query: Box<Query>,

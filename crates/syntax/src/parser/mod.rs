@@ -28,6 +28,8 @@ pub struct Parser<'a> {
     /// See [`Lexer::take_hidden`].
     hidden: Vec<Span>,
     depth: depth::Depth,
+    /// The INTO clause of the query that is being parsed.
+    outfile: Option<query::Outfile>,
 }
 
 impl<'a> Parser<'a> {
@@ -48,6 +50,7 @@ impl<'a> Parser<'a> {
             position: 0,
             hidden: lexer.take_hidden(),
             depth: depth::Depth::default(),
+            outfile: None,
         }
     }
 

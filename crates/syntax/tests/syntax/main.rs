@@ -3,6 +3,7 @@
 
 mod errors;
 mod expressions;
+mod into;
 mod limits;
 mod queries;
 mod random;

@@ -49,6 +49,7 @@ impl Code {
     pub const TOO_BIG_FIELD_LENGTH: Code = Code::new(1074, "42000");
     pub const WRONG_AUTO_KEY: Code = Code::new(1075, "42000");
     pub const CANT_CREATE_SOCKET: Code = Code::new(1081, "08S01");
+    pub const FILE_EXISTS: Code = Code::new(1086, "HY000");
     pub const WRONG_SUB_KEY: Code = Code::new(1089, "HY000");
     pub const NO_TABLES_USED: Code = Code::new(1096, "HY000");
     pub const TOO_BIG_SET: Code = Code::new(1097, "HY000");
@@ -100,6 +101,7 @@ impl Code {
     pub const NO_SUCH_FUNCTION: Code = Code::new(1305, "42000");
     pub const INTERRUPTED: Code = Code::new(1317, "70100");
     pub const WRONG_OBJECT: Code = Code::new(1347, "HY000");
+    pub const VIEW_SELECT_CLAUSE: Code = Code::new(1350, "HY000");
     pub const VIEW_SELECT_VARIABLE: Code = Code::new(1351, "HY000");
     pub const VIEW_WRONG_LIST: Code = Code::new(1353, "HY000");
     pub const VIEW_INVALID: Code = Code::new(1356, "HY000");
@@ -136,5 +138,7 @@ impl Code {
     pub const TOO_BIG_ENUM: Code = Code::new(3504, "HY000");
     pub const CANNOT_CONVERT_STRING: Code = Code::new(3854, "HY000");
     pub const EMPTY_VALUES_ROW: Code = Code::new(3942, "HY000");
+    pub const MULTIPLE_INTO: Code = Code::new(3953, "HY000");
+    pub const MISPLACED_INTO: Code = Code::new(3954, "HY000");
     pub const TABLE_WITHOUT_COLUMNS: Code = Code::new(4028, "HY000");
 }

@@ -60,6 +60,10 @@ fn column_type(ty: &DataType, is_computed: bool) -> DataType {
             };
             DataType::Int(IntType::new(size, int.unsigned))
         }
+        DataType::Int(int) if is_computed => DataType::Int(IntType {
+            display_width: None,
+            ..int
+        }),
         DataType::Text(text) => DataType::Text(TextType {
             coercibility: Coercibility::Implicit,
             ..if is_computed { widened(text) } else { text }

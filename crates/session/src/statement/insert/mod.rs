@@ -3,6 +3,7 @@
 mod fit;
 mod store;
 
+use porpoise_functions::Context;
 use porpoise_planner::BoundQuery;
 use porpoise_storage::catalog::Entry;
 use porpoise_storage::table::{Definition, Numbering, Table, Writer};
@@ -112,10 +113,14 @@ impl<'a> Load<'a> {
         for (row, number) in rows.iter().zip(1..) {
             self.store.check_width(row.len(), number)?;
         }
-        let settings = &self.session.diagnostics.context.settings;
+        let Context {
+            settings, control, ..
+        } = &*self.session.diagnostics.context;
         for batch in rows.chunks(BATCH_ROWS) {
             let mut stored = Vec::with_capacity(batch.len());
-            let mut each = batch.iter().map(|row| self.store.row(row));
+            let mut each = batch
+                .iter()
+                .map(|row| control.check().and_then(|()| self.store.row(row)));
             let converted = each.try_for_each(|row| row.map(|row| stored.push(row)));
             // The earliest mistake is the one to report, and it may be a duplicate key.
             self.writer
@@ -130,6 +135,7 @@ impl<'a> Load<'a> {
         let diagnostics = &self.session.diagnostics;
         let mut stream = query::start(self.session, query)?;
         while let Some(chunk) = stream.next_chunk()? {
+            diagnostics.context.control.check()?;
             diagnostics.check_strict()?;
             let stored = self.store.chunk(&chunk, &columns)?;
             self.writer.append(stored, &diagnostics.context.settings)?;
@@ -139,6 +145,7 @@ impl<'a> Load<'a> {
     }
 
     fn commit(self, is_single_row: bool) -> Result<Written> {
+        self.session.diagnostics.context.control.check()?;
         Ok(Written {
             rows: self.store.rows(),
             is_single_row,

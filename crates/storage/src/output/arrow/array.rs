@@ -174,7 +174,7 @@ impl Source<'_> {
         let Field { name, ty, .. } = self.field;
         let value = display::to_string(self.column.get(row), ty, self.settings);
         let message = format!(
-            "Arrow cannot hold the {ty} value '{value}' of column '{name}'; \
+            "Arrow and Parquet cannot hold the {ty} value '{value}' of column '{name}'; \
              cast the column to CHAR to write it as text"
         );
         Error::new(Code::TRUNCATED_WRONG_VALUE, message)

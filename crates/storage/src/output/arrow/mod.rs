@@ -12,10 +12,7 @@ use porpoise_types::{Error, Field, Result, Settings};
 use porpoise_vector::{Chunk, Column, Flat};
 
 use super::{ResultWriter, WriteError, WriteResult};
-use array::to_array;
-
-/// Constants and dictionaries are written out in full, so a small chunk can make a huge batch.
-const MAX_BATCH_BYTES: usize = 8 << 20;
+pub use array::to_array;
 
 pub struct ArrowWriter<'a> {
     fields: &'a [Field],
@@ -50,11 +47,6 @@ impl<'a> ArrowWriter<'a> {
 impl ResultWriter for ArrowWriter<'_> {
     fn write(&mut self, chunk: &Chunk) -> WriteResult {
         let columns: Vec<Flat> = chunk.columns().iter().map(Column::to_flat).collect();
-        if chunk.rows() > 1 && columns.iter().map(Flat::bytes).sum::<usize>() > MAX_BATCH_BYTES {
-            let half = chunk.rows() / 2;
-            self.write(&chunk.slice(0, half))?;
-            return self.write(&chunk.slice(half, chunk.rows() - half));
-        }
         let typed = columns.iter().zip(self.fields);
         let arrays = typed.map(|(column, field)| to_array(column, field, self.settings));
         let batch = RecordBatch::try_new(self.schema.clone(), arrays.collect::<Result<_>>()?)?;

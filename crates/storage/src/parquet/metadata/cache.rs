@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use porpoise_memory::{Pool, Reclaim};
 use porpoise_types::Result;
 
 use super::Footer;
@@ -13,10 +14,12 @@ use crate::parquet::file::Version;
 const DEFAULT_CAPACITY: usize = 32 << 20;
 
 /// The most recently used footers, for as long as their files keep their size and their time of
-/// modification.
+/// modification, and nothing else needs the memory.
 #[derive(Debug)]
 pub struct FooterCache {
     capacity: usize,
+    /// Each footer has its own claim on this, which outlasts its entry if a query still uses it.
+    pool: Pool,
     state: Mutex<State>,
 }
 
@@ -30,23 +33,23 @@ struct State {
 #[derive(Debug)]
 struct Entry {
     footer: Arc<Footer>,
-    bytes: usize,
     last_used: u64,
 }
 
-impl Default for FooterCache {
-    fn default() -> FooterCache {
-        FooterCache::with_capacity(DEFAULT_CAPACITY)
-    }
-}
-
 impl FooterCache {
-    /// A cache of about this many bytes.
-    pub fn with_capacity(capacity: usize) -> FooterCache {
-        FooterCache {
+    pub fn new(memory: &Pool) -> Arc<FooterCache> {
+        FooterCache::with_capacity(memory, DEFAULT_CAPACITY)
+    }
+
+    /// A cache of at most about this many bytes.
+    pub fn with_capacity(memory: &Pool, capacity: usize) -> Arc<FooterCache> {
+        let cache = Arc::new(FooterCache {
             capacity,
+            pool: memory.child("a Parquet footer"),
             state: Mutex::default(),
-        }
+        });
+        cache.pool.register(Arc::<FooterCache>::downgrade(&cache));
+        cache
     }
 
     pub(in crate::parquet) fn get(&self, path: &Path) -> Result<Arc<Footer>> {
@@ -54,14 +57,39 @@ impl FooterCache {
         if let Some(footer) = self.state.lock().find(path, version) {
             return Ok(footer);
         }
-        let footer = Arc::new(Footer::read(path, version)?);
-        let bytes = footer.bytes();
-        if bytes <= self.capacity {
-            self.state
-                .lock()
-                .insert(footer.clone(), bytes, self.capacity);
+        let footer = Arc::new(Footer::read(path, version, &self.pool)?);
+        if footer.bytes() <= self.capacity {
+            self.state.lock().insert(footer.clone(), self.capacity);
         }
         Ok(footer)
+    }
+}
+
+impl Reclaim for FooterCache {
+    fn reclaimable(&self) -> usize {
+        let state = self.state.lock();
+        let idle = state.entries.values().filter(|entry| entry.is_idle());
+        idle.map(|entry| entry.footer.bytes()).sum()
+    }
+
+    fn reclaim(&self, bytes: usize) -> Result<()> {
+        self.state.lock().evict(bytes, Entry::is_idle);
+        Ok(())
+    }
+
+    fn is_cache(&self) -> bool {
+        true
+    }
+
+    fn pool(&self) -> &Pool {
+        &self.pool
+    }
+}
+
+impl Entry {
+    /// Whether dropping the entry frees its footer.
+    fn is_idle(&self) -> bool {
+        Arc::strong_count(&self.footer) == 1
     }
 }
 
@@ -73,38 +101,36 @@ impl State {
         (entry.footer.version == version).then(|| entry.footer.clone())
     }
 
-    fn insert(&mut self, footer: Arc<Footer>, bytes: usize, capacity: usize) {
+    fn insert(&mut self, footer: Arc<Footer>, capacity: usize) {
         self.remove(&footer.path);
-        if self.bytes + bytes > capacity {
-            // Freeing more than is needed spreads the cost of sorting over many insertions.
-            self.shrink_to((capacity - bytes).min(capacity / 4 * 3));
+        if self.bytes + footer.bytes() > capacity {
+            self.evict(self.bytes + footer.bytes() - capacity, |_| true);
         }
-        self.bytes += bytes;
+        self.bytes += footer.bytes();
         let (path, last_used) = (footer.path.clone(), self.clock);
-        self.entries.insert(
-            path,
-            Entry {
-                footer,
-                bytes,
-                last_used,
-            },
-        );
+        self.entries.insert(path, Entry { footer, last_used });
     }
 
-    fn shrink_to(&mut self, bytes: usize) {
-        let ages = self.entries.values();
-        let mut ages: Vec<_> = ages
+    /// Removes at least `bytes` of the chosen entries, oldest first. Removing a quarter of the
+    /// cache at the least spreads the cost of sorting over many calls.
+    fn evict(&mut self, bytes: usize, is_chosen: fn(&Entry) -> bool) {
+        let kept = self.bytes.saturating_sub(bytes.max(self.bytes / 4));
+        let chosen = self.entries.values().filter(|entry| is_chosen(entry));
+        let mut ages: Vec<_> = chosen
             .map(|entry| (entry.last_used, entry.footer.clone()))
             .collect();
         ages.sort_unstable_by_key(|&(last_used, _)| last_used);
         for (_, footer) in ages {
-            if self.bytes > bytes {
+            if self.bytes > kept {
                 self.remove(&footer.path);
             }
         }
     }
 
     fn remove(&mut self, path: &Path) {
-        self.bytes -= self.entries.remove(path).map_or(0, |entry| entry.bytes);
+        self.bytes -= self
+            .entries
+            .remove(path)
+            .map_or(0, |entry| entry.footer.bytes());
     }
 }

@@ -1,5 +1,6 @@
 //! A file's footer, with what is derived from it.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -8,6 +9,7 @@ use parquet::file::metadata::{
     RowGroupMetaData,
 };
 use porpoise_exec::source::Zone;
+use porpoise_memory::{Pool, Reservation};
 use porpoise_types::{Error, Field, Result};
 
 use super::schema::{self, Shape};
@@ -20,6 +22,8 @@ const ENCRYPTED_MAGIC: &[u8] = b"PARE";
 /// The footer's length, then the magic bytes.
 const TAIL_SIZE: u64 = 8;
 const MAX_FOOTER_SIZE: u64 = 256 << 20;
+/// A guess at how many times its stored size a footer takes while it is decoded.
+const EXPANSION: usize = 6;
 
 #[derive(Debug)]
 pub struct Footer {
@@ -30,11 +34,15 @@ pub struct Footer {
     metadata: ParquetMetaData,
     /// For each field that has been asked about, its zone in each row group.
     zones: Vec<OnceLock<Vec<Zone>>>,
+    claim: Reservation,
 }
 
 impl Footer {
-    pub fn read(path: &Path, version: Version) -> Result<Footer> {
-        let bytes = footer_bytes(&DataFile::open(path, version)?, version.size)?;
+    pub fn read(path: &Path, version: Version, memory: &Pool) -> Result<Footer> {
+        let file = DataFile::open(path, version)?;
+        let place = locate(&file, version.size)?;
+        let mut claim = memory.reserve(EXPANSION * file.length(&place)?)?;
+        let bytes = file.read(place)?;
         schema::check_footer(&bytes)?;
         let options =
             ParquetMetaDataOptions::new().with_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
@@ -44,6 +52,8 @@ impl Footer {
             check_rows(group)?;
         }
         let (fields, shapes) = schema::columns(metadata.file_metadata().schema_descr());
+        let zones = fields.len() * metadata.num_row_groups();
+        claim.resize(metadata.memory_size() + zones * size_of::<Zone>())?;
         Ok(Footer {
             path: path.to_owned(),
             version,
@@ -51,6 +61,7 @@ impl Footer {
             fields,
             shapes,
             metadata,
+            claim,
         })
     }
 
@@ -85,11 +96,11 @@ impl Footer {
 
     /// Roughly the memory that this takes, once every zone is known.
     pub fn bytes(&self) -> usize {
-        self.metadata.memory_size() + self.fields.len() * self.groups().len() * size_of::<Zone>()
+        self.claim.bytes()
     }
 }
 
-fn footer_bytes(file: &DataFile, size: u64) -> Result<Vec<u8>> {
+fn locate(file: &DataFile, size: u64) -> Result<Range<u64>> {
     if size == 0 {
         return Err(corrupt("it is empty"));
     }
@@ -111,7 +122,7 @@ fn footer_bytes(file: &DataFile, size: u64) -> Result<Vec<u8>> {
     if length > MAX_FOOTER_SIZE {
         return Err(Error::unsupported("Parquet footers of more than 256 MiB"));
     }
-    file.read(end - length..end)
+    Ok(end - length..end)
 }
 
 /// `COUNT(*)` reads no page, so the number of rows must agree with what the chunks say.

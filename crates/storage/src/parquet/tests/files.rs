@@ -43,7 +43,10 @@ fn files_that_differ_are_refused() {
 
 #[test]
 fn a_changed_file_is_noticed() {
-    let (file, cache) = (integers("required int32 a;", &[1]), FooterCache::default());
+    let (file, cache) = (
+        integers("required int32 a;", &[1]),
+        FooterCache::new(&pool()),
+    );
     let open = || ParquetSource::open("t", &[file.to_path_buf()], &cache).unwrap();
     let before = open();
     std::fs::copy(integers("required int32 longer;", &[2]), &file).unwrap();
@@ -54,11 +57,53 @@ fn a_changed_file_is_noticed() {
 #[test]
 fn the_cache_drops_the_least_recently_used() {
     let files = [0; 5].map(|_| integers("required int32 a;", &[1]));
-    let size = FooterCache::default().get(&files[0]).unwrap().bytes();
-    let cache = FooterCache::with_capacity(4 * size);
+    let size = FooterCache::new(&pool()).get(&files[0]).unwrap().bytes();
+    let cache = FooterCache::with_capacity(&pool(), 4 * size);
     let get = |file: usize| Arc::downgrade(&cache.get(&files[file]).unwrap());
     let footers = [0, 1, 2, 3, 0, 4].map(get);
     assert!(footers[0].ptr_eq(&footers[4]));
     let kept = footers.map(|footer| footer.strong_count() > 0);
     assert_eq!(kept, [true, false, true, true, true, true]);
+}
+
+#[test]
+fn footers_that_no_query_uses_make_way_for_other_memory() {
+    let files = [0; 2].map(|_| integers("required int32 a;", &[1]));
+    let pool = pool();
+    let cache = FooterCache::new(&pool);
+    let used = cache.get(&files[0]).unwrap();
+    let idle = Arc::downgrade(&cache.get(&files[1]).unwrap());
+    assert!(pool.used() >= 2 * used.bytes());
+
+    drop(pool.reserve(pool.limit() - used.bytes()).unwrap());
+    assert_eq!(idle.strong_count(), 0);
+    assert!(pool.reserve(pool.limit()).is_err());
+    drop(used);
+    assert!(pool.reserve(pool.limit()).is_ok());
+}
+
+#[test]
+fn a_reader_reserves_its_pages_and_dictionary_until_it_is_dropped() {
+    let rows: Vec<_> = (0..10_000).map(Some).collect();
+    for has_dictionary in [false, true] {
+        let options = defaults().set_dictionary_enabled(has_dictionary);
+        let file = write("optional int32 a;", options, |group| {
+            group.optional::<Int32Type>(&rows)
+        });
+        let (source, pool) = (open(&[&file]).unwrap(), pool());
+        let mut reader = source.open(0, &pool).unwrap();
+        reader.read(0, 0..1, None).unwrap();
+        assert!(pool.used() >= rows.len() * size_of::<i32>());
+        drop(reader);
+        assert_eq!(pool.used(), 0);
+
+        let mut starved = source.open(0, &Pool::root(10_000)).unwrap();
+        assert!(
+            starved
+                .read(0, 0..1, None)
+                .unwrap_err()
+                .message()
+                .contains("--memory-limit")
+        );
+    }
 }

@@ -81,7 +81,7 @@ fn write(
 
 fn open(paths: &[&Path]) -> Result<ParquetSource> {
     let paths: Vec<PathBuf> = paths.iter().map(PathBuf::from).collect();
-    ParquetSource::open("t", &paths, &FooterCache::default())
+    ParquetSource::open("t", &paths, &FooterCache::new(&pool()))
 }
 
 fn pool() -> Pool {

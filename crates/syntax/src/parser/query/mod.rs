@@ -1,6 +1,7 @@
 //! Queries: WITH, set operations, ORDER BY and LIMIT.
 
 mod from;
+mod into;
 mod item_name;
 mod select;
 
@@ -10,11 +11,12 @@ use super::Parser;
 use crate::ast::{
     Cte, Expr, Limit, OrderItem, Query, QueryBody, SetOperand, SetOperation, SetOperator, With,
 };
+pub use into::Outfile;
 
-const UNSUPPORTED_ENDINGS: &[&str] = &["INTO", "FOR UPDATE", "FOR SHARE", "LOCK IN SHARE MODE"];
+const UNSUPPORTED_ENDINGS: &[&str] = &["FOR UPDATE", "FOR SHARE", "LOCK IN SHARE MODE"];
 
 impl Parser<'_> {
-    pub(super) fn query(&mut self) -> Result<Query> {
+    fn query_expression(&mut self) -> Result<Query> {
         self.subtree(|parser| {
             let query = Query {
                 with: parser.after("WITH", Self::with)?,
@@ -22,6 +24,7 @@ impl Parser<'_> {
                 order_by: parser.order_by()?,
                 limit: parser.after("LIMIT", Self::limit)?,
             };
+            parser.optional_into()?;
             parser.refuse("SELECT ...", UNSUPPORTED_ENDINGS)?;
             parser.grow()?;
             let bare = has_only_body(&query);
@@ -80,6 +83,7 @@ impl Parser<'_> {
         let first = operand(self)?;
         let mut rest = Vec::new();
         while let Some(op) = self.choose(operators) {
+            into::refuse_misplaced(self.outfile.as_ref())?;
             let all = !self.eat("DISTINCT") && self.eat("ALL");
             let body = operand(self)?;
             rest.push(SetOperand { op, all, body });
@@ -100,11 +104,11 @@ impl Parser<'_> {
         } else if self.eat("VALUES") {
             self.list(Self::values_row).map(QueryBody::Values)
         } else if self.at("(") {
-            let query = self.subquery()?;
+            let query = self.parenthesized(Self::query_expression)?;
             if has_only_body(&query) {
                 return Ok(query.body);
             }
-            Ok(QueryBody::Nested(query))
+            Ok(QueryBody::Nested(Box::new(query)))
         } else {
             Err(self.expected("a query"))
         }

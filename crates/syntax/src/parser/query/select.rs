@@ -28,7 +28,7 @@ impl Parser<'_> {
             items: self.select_items()?,
             ..Select::default()
         });
-        self.refuse("SELECT ...", &["INTO"])?;
+        self.optional_into()?;
         if !self.eat("FROM DUAL") && self.eat("FROM") {
             select.from = self.list(Self::table_ref)?;
         }

@@ -8,6 +8,7 @@ mod set;
 use porpoise_types::Result;
 
 use super::Parser;
+use super::query::Outfile;
 use crate::ast::{Show, ShowFilter, Statement};
 use crate::lexer::TokenKind;
 
@@ -118,7 +119,7 @@ const UNSUPPORTED_SHOWS: &[&str] = &[
 impl Parser<'_> {
     pub(super) fn statement(&mut self) -> Result<Statement> {
         if self.at_query() || self.at_any(&["(", "VALUES"]) {
-            Ok(Statement::Query(Box::new(self.query()?)))
+            self.query_statement()
         } else if self.eat("INSERT") {
             self.insert().map(Statement::Insert)
         } else if self.eat_any(&["EXPLAIN", "DESCRIBE", "DESC"]) {
@@ -139,6 +140,15 @@ impl Parser<'_> {
         }
     }
 
+    fn query_statement(&mut self) -> Result<Statement> {
+        let (query, outfile) = self.query_and_outfile()?;
+        let query = Box::new(query);
+        Ok(match outfile {
+            Some(Outfile { path, .. }) => Statement::Export { query, path },
+            None => Statement::Query(query),
+        })
+    }
+
     fn explain(&mut self) -> Result<Statement> {
         let analyze = self.eat("ANALYZE");
         if self.eat("FORMAT =") {
@@ -152,7 +162,7 @@ impl Parser<'_> {
         if self.at_ident() {
             return Err(self.unsupported("DESCRIBE of a table"));
         }
-        let query = Box::new(self.query()?);
+        let query = Box::new(self.query_and_outfile()?.0);
         Ok(Statement::Explain { analyze, query })
     }
 

@@ -1,6 +1,6 @@
 //! CREATE and DROP, of databases and views.
 
-use porpoise_types::Result;
+use porpoise_types::{Code, Error, Result};
 
 use crate::ast::{CreateDatabase, CreateView, DropTables, Encoding, Statement};
 use crate::lexer::TokenKind;
@@ -103,7 +103,11 @@ impl Parser<'_> {
         let name = self.table_name()?;
         let columns = self.optional_columns()?;
         self.expect("AS")?;
-        let query = self.query()?;
+        let (query, outfile) = self.query_and_outfile()?;
+        if let Some(outfile) = outfile {
+            let message = "View's SELECT contains a 'INTO' clause";
+            return Err(Error::new(Code::VIEW_SELECT_CLAUSE, message).at(outfile.span));
+        }
         self.refuse_features(&[("WITH", "WITH CHECK OPTION")])?;
         Ok(Box::new(CreateView {
             name,

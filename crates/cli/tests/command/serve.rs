@@ -2,7 +2,9 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
+
+use crate::process::Running;
 
 fn serve(port: u16) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_porpoise"));
@@ -11,29 +13,17 @@ fn serve(port: u16) -> Command {
     command
 }
 
-/// A server that is stopped however its test ends.
-struct Running(Child);
-
-impl Running {
-    /// Also gives the first line that the server prints.
-    fn start(command: &mut Command) -> (Running, String) {
-        let mut server = Running(command.stdout(Stdio::piped()).spawn().unwrap());
-        let stdout = BufReader::new(server.0.stdout.as_mut().unwrap());
-        let line = stdout.lines().next().unwrap().unwrap();
-        (server, line)
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().unwrap();
-        self.0.wait().unwrap();
-    }
+/// Also gives the first line that the server prints.
+fn start(command: &mut Command) -> (Running, String) {
+    let mut server = Running::start(command.stdout(Stdio::piped()));
+    let stdout = BufReader::new(server.0.stdout.as_mut().unwrap());
+    let line = stdout.lines().next().unwrap().unwrap();
+    (server, line)
 }
 
 #[test]
 fn it_listens_on_loopback_at_the_address_it_prints() {
-    let (_server, line) = Running::start(serve(0).env("PORPOISE_PASSWORD", "secret"));
+    let (_server, line) = start(serve(0).env("PORPOISE_PASSWORD", "secret"));
     let address = line.strip_prefix("Listening on ").unwrap();
     assert!(address.starts_with("127.0.0.1:"));
     let mut greeting = [0; 20];
@@ -46,7 +36,7 @@ fn it_listens_on_loopback_at_the_address_it_prints() {
 
 #[test]
 fn without_a_password_it_makes_a_new_one() {
-    let [first, second] = [(); 2].map(|()| Running::start(&mut serve(0)).1);
+    let [first, second] = [(); 2].map(|()| start(&mut serve(0)).1);
     let password = first.strip_prefix("Generated password for root: ").unwrap();
     assert_eq!(password.len(), 20);
     assert_ne!(first, second);

@@ -1,33 +1,11 @@
 //! The binary, running SQL from `-e` and from standard input.
 
-use std::io::{Read, Seek, Write};
-use std::process::{Command, Output, Stdio};
+use std::io::Read;
+use std::process::Stdio;
 
 use arrow_ipc::reader::StreamReader;
 
-fn porpoise(args: &[&str], input: impl AsRef<[u8]>) -> Command {
-    let mut file = tempfile::tempfile().unwrap();
-    file.write_all(input.as_ref()).unwrap();
-    file.rewind().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_porpoise"));
-    command.args(args).stdin(file);
-    command
-}
-
-/// The exit status, standard output and standard error.
-fn run(args: &[&str], input: impl AsRef<[u8]>) -> (i32, String, String) {
-    let Output {
-        status,
-        stdout,
-        stderr,
-    } = porpoise(args, input).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (status.code().unwrap(), text(stdout), text(stderr))
-}
-
-fn success(stdout: &str) -> (i32, String, String) {
-    (0, stdout.to_owned(), String::new())
-}
+use crate::{porpoise, run, success};
 
 #[test]
 fn only_results_print() {
@@ -68,6 +46,23 @@ fn arrow_is_an_ipc_stream() {
         reader.map(|batch| batch.unwrap().num_rows()).sum::<usize>(),
         1
     );
+}
+
+#[test]
+fn parquet_is_a_file_of_one_result() {
+    let file = tempfile::Builder::new()
+        .suffix(".parquet")
+        .tempfile()
+        .unwrap();
+    let mut command = porpoise(&["--format", "parquet"], "SELECT 1.5 n, 'é' s; SELECT 2");
+    let output = command.stdout(file.reopen().unwrap()).output().unwrap();
+    assert!(
+        output
+            .stderr
+            .starts_with(b"ERROR 1221 (HY000): A Parquet file holds one result")
+    );
+    let read = format!("SELECT * FROM '{}'", file.path().display());
+    assert_eq!(run(&[], read), success("n\ts\n1.5\té\n"));
 }
 
 #[test]
@@ -135,6 +130,8 @@ fn options_are_applied_or_refused() {
         "1",
         "--memory-limit",
         "64M",
+        "--memory-headroom=0",
+        "--memory-growth=100",
     ];
     assert_eq!(run(&args, "SELECT 1").1, "1\n1\n");
     assert!(data.is_dir());
@@ -147,6 +144,8 @@ fn options_are_applied_or_refused() {
     for args in [
         ["--threads", "0"],
         ["--memory-limit", "lots"],
+        ["--memory-headroom", "101"],
+        ["--memory-growth", "x"],
         ["--format", "xml"],
     ] {
         let (status, _, stderr) = run(&args, "");
