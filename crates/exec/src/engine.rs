@@ -109,6 +109,16 @@ impl Engine {
         self.sizes
     }
 
+    /// What operators must leave obtainable, so that the workers can go on.
+    pub fn working_margin(&self) -> usize {
+        (self.threads() * UNITS_PER_WORKER * self.sizes.work_bytes).min(self.memory.limit() / 2)
+    }
+
+    /// Whether operators should take their spilling paths at the least excuse.
+    pub fn is_stressed(&self) -> bool {
+        self.spill.eager
+    }
+
     /// A place for an operator's pieces, which reserves from `pool`.
     pub fn stash(&self, pool: Pool) -> Arc<Stash> {
         Stash::new(pool, self.spill.clone())

@@ -1,90 +1,77 @@
-//! Keys as bytes and as hashes, for grouping and joining.
+//! Hashing and comparing keys as SQL does, with NULL equal to NULL.
 
-use std::borrow::Cow;
 use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
-use porpoise_types::{Collation, Lane, ValueRef};
-use porpoise_vector::{Flat, Strings, StringsBuilder, Width};
+use porpoise_types::{Collation, ValueRef, i256};
+use porpoise_vector::{Column, Flat, Values, Width, with_width};
 
-/// One string of bytes for each row, equal exactly where the rows are equal in SQL, with NULL
-/// equal to NULL. It does not depend on the columns' widths.
-pub fn serialize(columns: &[Flat], collations: &[Collation], rows: usize) -> Strings {
-    let bytes = columns.iter().map(|column| column.bytes() + 8 * rows).sum();
-    let parts: Vec<Part<'_>> = columns.iter().zip(collations).map(Part::new).collect();
-    let mut keys = StringsBuilder::with_capacity(rows, bytes);
-    for row in 0..rows {
-        keys.write(|out| {
-            for (part, column) in parts.iter().zip(columns) {
-                out.push(u8::from(column.is_null(row)));
-                if !column.is_null(row) {
-                    part.append(row, out);
-                }
+const NULL_HASH: u64 = 0x6a09_e667_f3bc_c908;
+
+/// A hash of each row, which depends on neither the columns' widths nor their encodings. The
+/// seeds are fixed, so that the order of groups is the same on every run.
+pub fn hash_rows(columns: &[Column], collations: &[Collation], rows: usize) -> Vec<u64> {
+    let mut hashes = vec![0; rows];
+    for (column, &collation) in columns.iter().zip(collations) {
+        let words = match column {
+            Column::Dictionary(it) if it.entries.len() <= rows => {
+                let words = words(&it.entries, collation);
+                it.codes.iter().map(|&code| words[code as usize]).collect()
             }
-        });
+            _ => words(&column.to_flat(), collation),
+        };
+        hashes
+            .iter_mut()
+            .zip(words)
+            .for_each(|(hash, word)| *hash = mix(*hash ^ word));
     }
-    keys.finish()
+    hashes
 }
 
-enum Part<'a> {
-    Narrow(Cow<'a, [i64]>),
-    Wide(&'a Flat),
-    Real(&'a [f64]),
-    Text(&'a Strings, Collation),
-}
-
-impl<'a> Part<'a> {
-    fn new((column, &collation): (&'a Flat, &Collation)) -> Part<'a> {
-        let values = column.values();
-        match values.lane() {
-            Lane::Exact if values.width() <= Width::I64 => Part::Narrow(values.exact()),
-            Lane::Exact => Part::Wide(column),
-            Lane::Real => Part::Real(values.reals()),
-            Lane::Bytes => Part::Text(values.strings(), collation),
+/// A word for each value, the same for equal ones. For a double, or an integer within the range
+/// of any 64-bit type, different values give different words.
+pub fn words(column: &Flat, collation: Collation) -> Vec<u64> {
+    let mut words: Vec<u64> = match column.values() {
+        // Adding zero makes the two zeros one.
+        Values::Real(values) => values.iter().map(|value| (value + 0.0).to_bits()).collect(),
+        Values::Bytes(strings) if collation.is_bytewise() => {
+            strings.iter().map(hash_bytes).collect()
         }
-    }
-
-    #[inline]
-    fn append(&self, row: usize, out: &mut Vec<u8>) {
-        match self {
-            Part::Narrow(values) => out.extend_from_slice(&values[row].to_le_bytes()),
-            Part::Wide(column) => append_wide(column.get(row), out),
-            Part::Real(values) => out.extend_from_slice(&real_word(values[row]).to_le_bytes()),
-            Part::Text(strings, collation) => {
-                let start = out.len();
-                out.extend_from_slice(&[0; 4]);
-                collation.append_key(strings.get(row), out);
-                let length = (out.len() - start) as u32;
-                out[start..start + 4].copy_from_slice(&length.to_le_bytes());
-            }
+        Values::Bytes(strings) => {
+            let mut key = Vec::new();
+            let hash = |string| {
+                key.clear();
+                collation.append_key(string, &mut key);
+                hash_bytes(&key)
+            };
+            strings.iter().map(hash).collect()
         }
-    }
-}
-
-/// A value that would fit a narrow column must give the bytes that it would there. A larger one
-/// is told apart by its tag, the byte before.
-fn append_wide(value: ValueRef<'_>, out: &mut Vec<u8>) {
-    let ValueRef::Exact(value) = value else {
-        return;
+        narrow if narrow.width() <= Width::I64 => narrow
+            .exact::<i64>()
+            .iter()
+            .map(|&value| value as u64)
+            .collect(),
+        wide => wide
+            .exact::<i256>()
+            .iter()
+            .map(|&value| wide_word(value))
+            .collect(),
     };
-    if Width::of(value) <= Width::I64 {
-        out.extend_from_slice(&(value.as_i128() as i64).to_le_bytes());
-    } else {
-        out.pop();
-        out.push(2);
-        out.extend_from_slice(&value.to_le_bytes());
+    for (word, valid) in words.iter_mut().zip(column.nulls().into_iter().flatten()) {
+        *word = if valid { *word } else { NULL_HASH };
+    }
+    words
+}
+
+fn wide_word(value: i256) -> u64 {
+    match value.to_i128() {
+        Some(value) if (i64::MIN.into()..=u64::MAX.into()).contains(&value) => value as u64,
+        _ => hash_bytes(&value.to_le_bytes()),
     }
 }
 
-/// The bits of a double, with the two zeros made one.
 #[inline]
-pub fn real_word(value: f64) -> u64 {
-    (value + 0.0).to_bits()
-}
-
-/// The seed is fixed, so that the order of groups is the same on every run.
-#[inline]
-pub fn hash_bytes(key: &[u8]) -> u64 {
+fn hash_bytes(key: &[u8]) -> u64 {
     let mut hasher = FixedState::default().build_hasher();
     hasher.write(key);
     hasher.finish()
@@ -97,28 +84,69 @@ pub fn mix(word: u64) -> u64 {
     (product as u64) ^ (product >> 64) as u64
 }
 
+#[inline]
+pub fn equal(a: ValueRef<'_>, b: ValueRef<'_>, collation: Collation) -> bool {
+    match (a, b) {
+        (ValueRef::Null, ValueRef::Null) => true,
+        (ValueRef::Exact(a), ValueRef::Exact(b)) => a == b,
+        (ValueRef::Real(a), ValueRef::Real(b)) => a == b,
+        (ValueRef::Bytes(a), ValueRef::Bytes(b)) => a == b || collation.equal(a, b),
+        _ => false,
+    }
+}
+
+/// Sets `different` at the rows where the two columns are not equal.
+pub fn find_differences(a: &Flat, b: &Flat, collation: Collation, different: &mut [bool]) {
+    let plain = a.nulls().is_none() && b.nulls().is_none();
+    match (a.values(), b.values()) {
+        (Values::Bytes(a), Values::Bytes(b)) if plain => {
+            let pairs = different.iter_mut().zip(a.iter().zip(b.iter()));
+            pairs.for_each(|(different, (a, b))| *different |= a != b && !collation.equal(a, b));
+        }
+        (a, b) if plain && a.lane() == porpoise_types::Lane::Exact => {
+            with_width!(a.width().max(b.width()), T => {
+                let (a, b) = (a.exact::<T>(), b.exact::<T>());
+                let pairs = different.iter_mut().zip(a.iter().zip(b.iter()));
+                pairs.for_each(|(different, (a, b))| *different |= a != b);
+            });
+        }
+        _ => {
+            for (row, different) in different.iter_mut().enumerate() {
+                *different |= !equal(a.get(row), b.get(row), collation);
+            }
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use porpoise_vector::Strings;
+
     use super::*;
 
+    fn hashes(columns: Vec<Flat>, collation: Collation) -> Vec<u64> {
+        let rows = columns[0].len();
+        hash_rows(
+            &columns.into_iter().map(Column::from).collect::<Vec<_>>(),
+            &[collation; 2],
+            rows,
+        )
+    }
+
     #[test]
-    fn width_does_not_change_a_key() {
-        let narrow = serialize(&[vec![-5_i8].into()], &[Collation::Binary], 1);
-        let wide = serialize(
-            &[vec![-5_i128, (1 << 64) - 5].into()],
-            &[Collation::Binary],
-            2,
-        );
-        assert_eq!(narrow.get(0), wide.get(0));
-        assert_ne!(narrow.get(0), wide.get(1));
+    fn width_does_not_change_a_hash() {
+        let narrow = hashes(vec![vec![-5_i8].into()], Collation::Binary);
+        let wide = hashes(vec![vec![-5_i128, (1 << 70) - 5].into()], Collation::Binary);
+        assert_eq!(narrow[0], wide[0]);
+        assert_ne!(narrow[0], wide[1]);
     }
 
     #[test]
     fn text_is_collated_and_kept_apart_by_column() {
         let first = Strings::from_iter(["ab", "ÀB", "a"]).into();
         let second = Strings::from_iter(["c", "C", "bc"]).into();
-        let keys = serialize(&[first, second], &[Collation::DEFAULT; 2], 3);
-        assert_eq!(keys.get(0), keys.get(1));
-        assert_ne!(keys.get(0), keys.get(2));
+        let hashes = hashes(vec![first, second], Collation::DEFAULT);
+        assert_eq!(hashes[0], hashes[1]);
+        assert_ne!(hashes[0], hashes[2]);
     }
 }

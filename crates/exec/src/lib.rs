@@ -11,6 +11,7 @@ mod keys;
 mod operators;
 pub mod pipeline;
 pub mod plan;
+pub mod rows;
 mod scan;
 pub mod sort;
 pub mod source;

@@ -72,6 +72,8 @@ pub struct Scan {
     pub filters: Vec<Expr>,
     /// Columns whose value must be among a join's build keys for the row to matter.
     pub join_filters: Vec<(ColumnId, JoinFilterId)>,
+    /// A column that is the first key of a top-N, and that node, whose threshold rows must meet.
+    pub threshold: Option<(ColumnId, usize)>,
 }
 
 /// One key of one hash join.

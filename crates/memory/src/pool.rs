@@ -44,6 +44,8 @@ struct Process {
     limit: usize,
     growth: Growth,
     arbitrator: Arbitrator,
+    /// Held while a lasting reservation is weighed and made.
+    admission: Mutex<()>,
 }
 
 #[derive(Debug, Default)]
@@ -66,6 +68,7 @@ impl Pool {
             limit,
             growth,
             arbitrator: Arbitrator::default(),
+            admission: Mutex::default(),
         };
         Pool::new("the process", None, Arc::new(process))
     }
@@ -93,6 +96,13 @@ impl Pool {
         let mut reservation = self.reservation();
         reservation.grow(bytes)?;
         Ok(reservation)
+    }
+
+    /// Reserves `bytes` that can never be spilled, but only if `margin` more stay obtainable.
+    pub fn reserve_leaving(&self, bytes: usize, margin: usize) -> Result<Option<Reservation>> {
+        let _alone = self.0.process.admission.lock();
+        let ample = bytes.saturating_add(margin) <= self.obtainable();
+        ample.then(|| self.reserve(bytes)).transpose()
     }
 
     /// Lets the arbitrator call on `holder`, which reserves from this pool, for as long as it lives.

@@ -151,6 +151,9 @@ impl<'a> Explainer<'a> {
                 details.push(format!("join filter: {} in {key}", self.name(*column)));
             }
         }
+        if let Some((column, _)) = scan.threshold {
+            details.push(format!("top-N threshold: {}", self.name(column)));
+        }
         details
     }
 

@@ -85,6 +85,11 @@ impl Chunk {
         self.columns.iter().map(Column::bytes).sum()
     }
 
+    /// See [`Column::flat_bytes`].
+    pub fn flat_bytes(&self) -> usize {
+        self.columns.iter().map(Column::flat_bytes).sum()
+    }
+
     /// What a compact chunk keeps alive, its dictionaries included.
     pub fn held_bytes(&self) -> usize {
         let entries = self.columns.iter().map(|column| match column {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use arrow_buffer::ScalarBuffer;
 use porpoise_types::{Lane, ValueRef};
 
-use crate::Flat;
 use crate::values::gather;
+use crate::{Extent, Flat, Values, with_width};
 
 #[derive(Clone, Debug)]
 pub enum Column {
@@ -109,6 +109,30 @@ impl Column {
                 Column::dictionary(codes.slice(start, rows), entries.clone())
             }
         }
+    }
+
+    /// The sum of the lengths of its rows' strings, if it has any.
+    pub fn text_bytes(&self) -> usize {
+        let Values::Bytes(strings) = self.base().values() else {
+            return 0;
+        };
+        match self {
+            Column::Constant { rows, .. } => strings.text_bytes() * rows,
+            Column::Flat(_) => strings.text_bytes(),
+            Column::Dictionary(Dictionary { codes, .. }) => {
+                let extents = &strings.extents()[..];
+                codes
+                    .iter()
+                    .map(|&code| Extent::length(extents[code as usize]))
+                    .sum()
+            }
+        }
+    }
+
+    /// What it takes once it is flat, as it may become when joined to others.
+    pub fn flat_bytes(&self) -> usize {
+        let item = with_width!(self.base().values().width(), T => size_of::<T>());
+        item * self.len() + self.text_bytes()
     }
 
     /// The memory that this column adds to what it shares with others.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_buffer::NullBufferBuilder;
 use porpoise_types::Lane;
 
-use crate::{Column, Flat, StringsBuilder, Values, Width, with_width};
+use crate::{Column, Dictionary, Flat, StringsBuilder, Values, Width, with_width};
 
 /// A dictionary this small is kept however few rows use it, since its users gain more from
 /// the codes than the entries cost.
@@ -52,10 +52,12 @@ impl Column {
     /// The rows of `parts`, one after another. Dictionaries stay dictionaries while they are
     /// smaller than the rows they stand for.
     pub fn concat(lane: Lane, parts: &[Column]) -> Column {
-        concat_dictionaries(lane, parts).unwrap_or_else(|| {
-            let parts: Vec<Flat> = parts.iter().map(Column::to_flat).collect();
-            Flat::concat(lane, &parts).into()
-        })
+        Dictionary::concat(lane, parts)
+            .map(Column::Dictionary)
+            .unwrap_or_else(|| {
+                let parts: Vec<Flat> = parts.iter().map(Column::to_flat).collect();
+                Flat::concat(lane, &parts).into()
+            })
     }
 
     /// The same rows, fit to be kept: no longer pinning a buffer much larger than themselves.
@@ -67,39 +69,47 @@ impl Column {
     }
 }
 
-fn concat_dictionaries(lane: Lane, parts: &[Column]) -> Option<Column> {
-    let mut offsets = HashMap::new();
-    let mut distinct: Vec<&Arc<Flat>> = Vec::new();
-    let mut total = 0;
-    for part in parts {
-        let entries = shared_entries(part)?;
-        offsets.entry(Arc::as_ptr(entries)).or_insert_with(|| {
-            distinct.push(entries);
-            total += entries.len();
-            (total - entries.len()) as u32
-        });
-    }
-    let rows: usize = parts.iter().map(Column::len).sum();
-    if parts.is_empty() || total > rows.max(SMALL_DICTIONARY) {
-        return None;
-    }
+impl Dictionary {
+    /// The rows of `parts` as one dictionary, if they are all coded and it would be small enough.
+    pub fn concat(lane: Lane, parts: &[Column]) -> Option<Dictionary> {
+        let mut offsets = HashMap::new();
+        let mut distinct: Vec<&Arc<Flat>> = Vec::new();
+        let mut total = 0;
+        for part in parts {
+            let entries = shared_entries(part)?;
+            offsets.entry(Arc::as_ptr(entries)).or_insert_with(|| {
+                distinct.push(entries);
+                total += entries.len();
+                (total - entries.len()) as u32
+            });
+        }
+        let rows: usize = parts.iter().map(Column::len).sum();
+        if parts.is_empty() || total > rows.max(SMALL_DICTIONARY) {
+            return None;
+        }
 
-    let mut codes = Vec::with_capacity(rows);
-    for part in parts {
-        let offset = offsets[&Arc::as_ptr(shared_entries(part)?)];
-        match part {
-            Column::Dictionary(part) => codes.extend(part.codes.iter().map(|code| code + offset)),
-            _ => codes.resize(codes.len() + part.len(), offset),
+        let mut codes = Vec::with_capacity(rows);
+        for part in parts {
+            let offset = offsets[&Arc::as_ptr(shared_entries(part)?)];
+            match part {
+                Column::Dictionary(part) => {
+                    codes.extend(part.codes.iter().map(|code| code + offset))
+                }
+                _ => codes.resize(codes.len() + part.len(), offset),
+            }
         }
+        let entries = match distinct[..] {
+            [only] => only.clone(),
+            _ => {
+                let lists: Vec<Flat> = distinct.into_iter().map(|list| Flat::clone(list)).collect();
+                Arc::new(Flat::concat(lane, &lists))
+            }
+        };
+        Some(Dictionary {
+            codes: codes.into(),
+            entries,
+        })
     }
-    let entries = match distinct[..] {
-        [only] => only.clone(),
-        _ => {
-            let lists: Vec<Flat> = distinct.into_iter().map(|list| Flat::clone(list)).collect();
-            Arc::new(Flat::concat(lane, &lists))
-        }
-    };
-    Some(Column::dictionary(codes, entries))
 }
 
 fn shared_entries(column: &Column) -> Option<&Arc<Flat>> {

@@ -2,6 +2,8 @@
 
 use porpoise_vector::{Chunk, Column, Flat, Width};
 
+const FEW_CODES: usize = 256;
+
 /// A number below `bound` for each row. Rows with the same code have the same key, though one
 /// key may have several codes.
 pub struct Codes {
@@ -60,15 +62,29 @@ impl Codes {
     /// Renumbers the codes in order of appearance, and gives the first row of each.
     pub fn first_rows(&mut self) -> Vec<u32> {
         let mut numbers = vec![u32::MAX; self.bound];
-        let mut first_rows = Vec::new();
-        for (row, code) in self.codes.iter_mut().enumerate() {
-            let number = &mut numbers[*code as usize];
-            if *number == u32::MAX {
-                *number = first_rows.len() as u32;
-                first_rows.push(row as u32);
+        let mut first_rows = vec![0; self.codes.len().min(self.bound) + 1];
+        let mut count = 0;
+        let rows = (0..).zip(&mut self.codes);
+        if self.bound <= FEW_CODES {
+            for (row, code) in rows {
+                let number = &mut numbers[*code as usize];
+                if *number == u32::MAX {
+                    (*number, first_rows[count]) = (count as u32, row);
+                    count += 1;
+                }
+                *code = *number;
             }
-            *code = *number;
+        } else {
+            // New codes keep coming, and a branch on them would be mispredicted.
+            for (row, code) in rows {
+                let number = &mut numbers[*code as usize];
+                let is_new = *number == u32::MAX;
+                (*number, first_rows[count]) = ((*number).min(count as u32), row);
+                count += usize::from(is_new);
+                *code = *number;
+            }
         }
+        first_rows.truncate(count);
         first_rows
     }
 }

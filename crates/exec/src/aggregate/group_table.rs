@@ -1,10 +1,12 @@
 //! Numbering distinct keys.
 
-use porpoise_types::{Collation, DataType, Lane};
-use porpoise_vector::{Chunk, Column, Flat, StringsBuilder, selection};
+use porpoise_memory::{Pool, Reservation};
+use porpoise_types::{Collation, DataType, Lane, Result};
+use porpoise_vector::{Chunk, Flat, selection};
 
 use super::codes::Codes;
 use crate::keys;
+use crate::rows::RowContainer;
 
 const EMPTY: u32 = u32::MAX;
 
@@ -13,29 +15,23 @@ pub struct GroupTable {
     collations: Vec<Collation>,
     /// Open addressing with linear probing, at most half full. A slot holds a group number.
     slots: Vec<u32>,
-    /// For each group its key, if that fits a word, or else the hash of `serialized`.
+    /// For each group its key, if `words_are_keys`, or else the key's hash.
     words: Vec<u64>,
-    serialized: Option<StringsBuilder>,
-    /// With keys of one word, NULL's group is in no slot.
-    null_group: Option<u32>,
-}
-
-pub struct Assignment {
-    /// The group of each row.
-    pub groups: Vec<u32>,
-    /// The rows that began a new group.
-    pub new_rows: Vec<u32>,
+    words_are_keys: bool,
+    /// Each group's key as it was first spelled.
+    keys: RowContainer,
+    memory: Reservation,
 }
 
 impl GroupTable {
-    pub fn new(key_types: &[DataType]) -> GroupTable {
-        let one_word = matches!(key_types, [ty] if fits_word(ty));
+    pub fn new(key_types: &[DataType], pool: &Pool) -> GroupTable {
         GroupTable {
             collations: key_types.iter().map(DataType::collation).collect(),
             slots: Vec::new(),
             words: Vec::new(),
-            serialized: (!one_word).then(StringsBuilder::default),
-            null_group: None,
+            words_are_keys: matches!(key_types, [ty] if fits_word(ty)),
+            keys: RowContainer::new(&key_types.iter().map(DataType::lane).collect::<Vec<_>>()),
+            memory: pool.reservation(),
         }
     }
 
@@ -44,122 +40,138 @@ impl GroupTable {
     }
 
     pub fn bytes(&self) -> usize {
-        let serialized = self.serialized.as_ref().map_or(0, StringsBuilder::bytes);
-        self.slots.len() * size_of::<u32>() + self.words.capacity() * size_of::<u64>() + serialized
+        self.memory.bytes()
     }
 
-    /// A hash of each group's key, the same in every table. Slots use its low bits.
-    pub fn hashes(&self) -> impl Iterator<Item = u64> {
-        self.words.iter().map(|&word| keys::mix(word))
+    pub fn keys(&self) -> Chunk {
+        self.keys.to_chunk()
     }
 
-    /// Makes room for `groups` in all.
-    pub fn reserve(&mut self, groups: usize) {
+    /// A hash of each group's key, the same in every table.
+    pub fn hashes(&self) -> Vec<i64> {
+        let hash = |&word: &u64| {
+            if self.words_are_keys {
+                keys::mix(word)
+            } else {
+                word
+            }
+        };
+        self.words.iter().map(|word| hash(word) as i64).collect()
+    }
+
+    /// Makes room for `groups` in all, apart from their keys.
+    pub fn reserve(&mut self, groups: usize) -> Result<()> {
         if groups * 2 <= self.slots.len() {
-            return;
+            return Ok(());
         }
-        let mut slots = vec![EMPTY; (groups * 2).next_power_of_two()];
-        let mask = slots.len() - 1;
-        for (group, hash) in (0..).zip(self.hashes()) {
-            if Some(group) != self.null_group {
-                let mut slot = hash as usize & mask;
-                while slots[slot] != EMPTY {
-                    slot = (slot + 1) & mask;
-                }
-                slots[slot] = group;
+        let count = (groups * 2).next_power_of_two();
+        // Each slot takes four bytes, and every other one may come to have a word.
+        self.memory.grow((count - self.slots.len()) * 8)?;
+        self.words.reserve_exact(count / 2 - self.len());
+        self.slots = vec![EMPTY; count];
+        for (group, &word) in (0..).zip(&self.words) {
+            let mut slot = keys::mix(word) as usize & (count - 1);
+            while self.slots[slot] != EMPTY {
+                slot = (slot + 1) & (count - 1);
+            }
+            self.slots[slot] = group;
+        }
+        Ok(())
+    }
+
+    /// The group of each row. `hashes` may give the keys' [`hashes`](Self::hashes).
+    pub fn assign(&mut self, keys: &Chunk, hashes: Option<&[i64]>) -> Result<Vec<u32>> {
+        match hashes.is_none().then(|| Codes::of(keys)).flatten() {
+            Some(mut codes) => {
+                let groups = self.assign_each(&keys.select(&codes.first_rows()), None)?;
+                Ok(selection::compose(&groups, codes.codes))
+            }
+            None => self.assign_each(keys, hashes),
+        }
+    }
+
+    /// Finds groups by their words alone, and then checks the keys a column at a time.
+    fn assign_each(&mut self, keys: &Chunk, hashes: Option<&[i64]>) -> Result<Vec<u32>> {
+        self.reserve(self.len() + keys.rows())?;
+        let words = match (keys.columns(), hashes) {
+            ([only], _) if self.words_are_keys => keys::words(&only.to_flat(), Collation::Binary),
+            (_, Some(hashes)) => hashes.iter().map(|&hash| hash as u64).collect(),
+            (columns, None) => keys::hash_rows(columns, &self.collations, keys.rows()),
+        };
+        let (mut new_rows, mut groups) = (Vec::new(), Vec::with_capacity(words.len()));
+        for (row, &word) in (0..).zip(&words) {
+            let slot = self.find(word, |_| true);
+            if self.slots[slot] == EMPTY {
+                self.add(slot, word);
+                new_rows.push(row);
+            }
+            groups.push(self.slots[slot]);
+        }
+        self.store(keys, &new_rows)?;
+
+        // The word that stands for NULL is also some value's.
+        let certain = self.words_are_keys && !self.keys.may_hold_nulls();
+        let has_nulls = keys
+            .columns()
+            .iter()
+            .any(|column| column.base().nulls().is_some());
+        if (!certain || has_nulls) && new_rows.len() < keys.rows() {
+            for row in self.differences(keys, &groups) {
+                groups[row as usize] =
+                    self.resolve_collision(&keys.take(&[row]), words[row as usize])?;
             }
         }
-        self.slots = slots;
+        Ok(groups)
     }
 
-    pub fn assign(&mut self, keys: &Chunk) -> Assignment {
-        let Some(mut codes) = Codes::of(keys) else {
-            return self.assign_each(keys);
-        };
-        let first_rows = codes.first_rows();
-        let Assignment { groups, new_rows } = self.assign_each(&keys.select(&first_rows));
-        Assignment {
-            groups: selection::compose(&groups, codes.codes),
-            new_rows: selection::compose(&first_rows, new_rows),
+    fn resolve_collision(&mut self, key: &Chunk, word: u64) -> Result<u32> {
+        let slot = self.find(word, |group| self.differences(key, &[group]).is_empty());
+        if self.slots[slot] == EMPTY {
+            self.add(slot, word);
+            self.store(key, &[0])?;
         }
+        Ok(self.slots[slot])
     }
 
-    fn assign_each(&mut self, keys: &Chunk) -> Assignment {
-        self.reserve(self.len() + keys.rows());
-        let columns: Vec<Flat> = keys.columns().iter().map(Column::to_flat).collect();
-        let mut new_rows = Vec::new();
-        let groups = match self.serialized.take() {
-            None => self.assign_words(&columns[0], &mut new_rows),
-            Some(mut known) => {
-                let keys = keys::serialize(&columns, &self.collations, keys.rows());
-                let groups = (0..).zip(keys.iter()).map(|(row, key)| {
-                    let same = |group| known.get(group) == key;
-                    let group = self.find_or_add(keys::hash_bytes(key), same);
-                    if group as usize == known.len() {
-                        known.push(key);
-                        new_rows.push(row);
-                    }
-                    group
-                });
-                let groups = groups.collect();
-                self.serialized = Some(known);
-                groups
-            }
-        };
-        Assignment { groups, new_rows }
+    /// The rows whose keys are not those of their `groups`.
+    fn differences(&self, keys: &Chunk, groups: &[u32]) -> Vec<u32> {
+        let mut different = vec![false; groups.len()];
+        for (position, (column, &collation)) in
+            keys.columns().iter().zip(&self.collations).enumerate()
+        {
+            let known: Flat = self.keys.extract(position, groups);
+            keys::find_differences(&known, &column.to_flat(), collation, &mut different);
+        }
+        selection::matching(different.into_iter())
     }
 
-    fn assign_words(&mut self, column: &Flat, new_rows: &mut Vec<u32>) -> Vec<u32> {
-        let values = column.values();
-        let words: Vec<u64> = match values.lane() {
-            Lane::Real => values
-                .reals()
-                .iter()
-                .map(|&value| keys::real_word(value))
-                .collect(),
-            _ => values
-                .exact::<i64>()
-                .iter()
-                .map(|&value| value as u64)
-                .collect(),
-        };
-        let groups = words.iter().enumerate().map(|(row, &word)| {
-            let known = self.len();
-            let group = match column.is_null(row) {
-                true => self.null_group(),
-                false => self.find_or_add(word, |_| true),
-            };
-            if group as usize == known {
-                new_rows.push(row as u32);
-            }
-            group
-        });
-        groups.collect()
-    }
-
-    fn null_group(&mut self) -> u32 {
-        *self.null_group.get_or_insert_with(|| {
-            self.words.push(0);
-            self.words.len() as u32 - 1
-        })
-    }
-
+    /// The slot of the first group with this word that `accepts`, or else where it would go.
     #[inline]
-    fn find_or_add(&mut self, word: u64, same: impl Fn(usize) -> bool) -> u32 {
+    fn find(&self, word: u64, accepts: impl Fn(u32) -> bool) -> usize {
         let mask = self.slots.len() - 1;
         let mut slot = keys::mix(word) as usize & mask;
         loop {
             let group = self.slots[slot];
-            if group == EMPTY {
-                self.slots[slot] = self.words.len() as u32;
-                self.words.push(word);
-                return self.slots[slot];
-            }
-            if self.words[group as usize] == word && same(group as usize) {
-                return group;
+            if group == EMPTY || (self.words[group as usize] == word && accepts(group)) {
+                return slot;
             }
             slot = (slot + 1) & mask;
         }
+    }
+
+    #[inline]
+    fn add(&mut self, slot: usize, word: u64) {
+        self.slots[slot] = self.words.len() as u32;
+        self.words.push(word);
+    }
+
+    fn store(&mut self, keys: &Chunk, rows: &[u32]) -> Result<()> {
+        if !rows.is_empty() {
+            let new = [keys.select(rows)];
+            self.memory.grow(self.keys.cost_of(&new))?;
+            self.keys.store(&new, false);
+        }
+        Ok(())
     }
 }
 
@@ -176,30 +188,51 @@ mod tests {
     use std::collections::HashMap;
     use std::sync::Arc;
 
-    use porpoise_vector::{NullBuffer, Strings};
+    use porpoise_types::Value;
+    use porpoise_vector::{Column, NullBuffer, Strings};
 
     use super::*;
+    use crate::testing::rows_of;
+
+    fn table(key_types: &[DataType]) -> GroupTable {
+        GroupTable::new(key_types, &Pool::root(usize::MAX))
+    }
 
     #[test]
     fn spellings_of_one_key_share_a_group_across_encodings() {
-        let mut table = GroupTable::new(&[DataType::varchar(9, Collation::DEFAULT)]);
+        let mut table = table(&[DataType::varchar(9, Collation::DEFAULT)]);
         let entries = Arc::new(Flat::from(Strings::from_iter(["b", "A", "a"])));
-        let coded = table.assign(&Chunk::new(
-            vec![Column::dictionary(vec![2, 0, 1], entries)],
-            3,
-        ));
-        assert_eq!((coded.groups, coded.new_rows), (vec![0, 1, 0], vec![0, 1]));
+        let coded = Chunk::new(vec![Column::dictionary(vec![2, 0, 1], entries)], 3);
+        assert_eq!(table.assign(&coded, None).unwrap(), [0, 1, 0]);
 
-        let flat = Flat::from(Strings::from_iter(["á", "c", "B"]));
-        let plain = table.assign(&Chunk::new(vec![flat.into()], 3));
-        assert_eq!((plain.groups, plain.new_rows), (vec![0, 2, 1], vec![1]));
+        let plain = Chunk::new(
+            vec![Flat::from(Strings::from_iter(["á", "c", "B"])).into()],
+            3,
+        );
+        assert_eq!(table.assign(&plain, None).unwrap(), [0, 2, 1]);
+        assert_eq!(
+            rows_of(&table.keys()),
+            ["a", "b", "c"].map(|key| [Value::bytes(key)])
+        );
+    }
+
+    #[test]
+    fn keys_with_one_hash_stay_apart() {
+        let mut table = table(&[DataType::varchar(9, Collation::DEFAULT)]);
+        let keys = Chunk::new(
+            vec![Flat::from(Strings::from_iter(["a", "b", "B", "c"])).into()],
+            4,
+        );
+        for _ in 0..2 {
+            assert_eq!(table.assign(&keys, Some(&[7; 4])).unwrap(), [0, 1, 1, 2]);
+        }
     }
 
     #[test]
     fn agrees_with_a_hash_map() {
         let mut random = fastrand::Rng::with_seed(7);
         for (columns, range, nulls) in [(1, 5, 0), (1, 9000, 9), (2, 4, 0), (3, 30, 9)] {
-            let mut table = GroupTable::new(&vec![DataType::BIGINT; columns]);
+            let mut table = table(&vec![DataType::BIGINT; columns]);
             let mut expected = HashMap::new();
             for _ in 0..20 {
                 let column = |_| {
@@ -208,7 +241,7 @@ mod tests {
                     Flat::new(values, Some(valid)).into()
                 };
                 let keys = Chunk::new((0..columns).map(column).collect(), 200);
-                for (row, group) in table.assign(&keys).groups.into_iter().enumerate() {
+                for (row, group) in table.assign(&keys, None).unwrap().into_iter().enumerate() {
                     let key: Vec<_> = keys
                         .columns()
                         .iter()

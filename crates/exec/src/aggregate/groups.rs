@@ -7,23 +7,21 @@ use porpoise_types::{DataType, Result};
 use porpoise_vector::{Chunk, Column, Flat};
 
 use super::GroupTable;
-use super::partial::{Partial, Piece};
+
+/// What a new state is taken to need, until its accumulator can say.
+const STATE_BYTES: usize = 16;
 
 pub struct Groups {
     table: GroupTable,
-    /// Each group's key as it was first spelled.
-    keys: Vec<Chunk>,
-    key_bytes: usize,
     accumulators: Vec<Box<dyn Accumulator>>,
+    /// For the accumulators.
     memory: Reservation,
 }
 
 impl Groups {
     pub fn new(key_types: &[DataType], aggregates: &[AggregateCall], pool: &Pool) -> Groups {
         Groups {
-            table: GroupTable::new(key_types),
-            keys: Vec::new(),
-            key_bytes: 0,
+            table: GroupTable::new(key_types, pool),
             accumulators: aggregates.iter().map(AggregateCall::accumulator).collect(),
             memory: pool.reservation(),
         }
@@ -33,70 +31,91 @@ impl Groups {
         self.table.len()
     }
 
-    pub fn reserve(&mut self, groups: usize) {
-        self.table.reserve(groups);
+    pub fn bytes(&self) -> usize {
+        self.table.bytes() + self.memory.bytes()
+    }
+
+    pub fn reserve(&mut self, groups: usize) -> Result<()> {
+        self.table.reserve(groups)
     }
 
     /// Adds rows to the aggregates for which `args` has columns.
     pub fn update(&mut self, keys: &Chunk, args: &[Option<Vec<Flat>>]) -> Result<()> {
-        let groups = self.assign(keys)?;
+        let groups = self.assign(keys, None)?;
         for (accumulator, args) in self.accumulators.iter_mut().zip(args) {
             if let Some(args) = args {
                 accumulator.update(&groups, args)?;
             }
         }
-        Ok(())
+        self.settle()
     }
 
-    pub fn merge(&mut self, piece: &Piece) -> Result<()> {
-        let groups = self.assign(&piece.keys)?;
-        for (accumulator, states) in self.accumulators.iter_mut().zip(&piece.states) {
-            accumulator.merge(&groups, states)?;
+    /// Adds rows that [`into_partial`](Self::into_partial) gave. `widths` says how many columns
+    /// of state each aggregate has.
+    pub fn merge(&mut self, partial: &Chunk, widths: &[usize]) -> Result<()> {
+        let (front, states) = partial
+            .columns()
+            .split_at(partial.columns().len() - widths.iter().sum::<usize>());
+        let (hashes, keys) = (
+            front[0].to_flat(),
+            Chunk::new(front[1..].to_vec(), partial.rows()),
+        );
+        let groups = self.assign(&keys, Some(&hashes.values().exact()))?;
+        let mut states = states.iter().map(Column::to_flat);
+        for (accumulator, &width) in self.accumulators.iter_mut().zip(widths) {
+            accumulator.merge(&groups, &states.by_ref().take(width).collect::<Vec<_>>())?;
         }
-        Ok(())
+        self.settle()
     }
 
     /// The group of each row, with a state ready for it in every accumulator.
-    pub fn assign(&mut self, keys: &Chunk) -> Result<Vec<u32>> {
-        let assignment = self.table.assign(keys);
-        if !assignment.new_rows.is_empty() {
-            let new_keys = keys.select(&assignment.new_rows).compact();
-            self.key_bytes += new_keys.bytes();
-            self.keys.push(new_keys);
-            let groups = self.len();
-            self.accumulators
-                .iter_mut()
-                .for_each(|accumulator| accumulator.grow(groups));
-        }
-        let states: usize = self
-            .accumulators
-            .iter()
-            .map(|accumulator| accumulator.bytes())
-            .sum();
+    pub fn assign(&mut self, keys: &Chunk, hashes: Option<&[i64]>) -> Result<Vec<u32>> {
+        let before = self.len();
+        let groups = self.table.assign(keys, hashes)?;
+        let count = self.len();
         self.memory
-            .resize(self.table.bytes() + self.key_bytes + states)?;
-        Ok(assignment.groups)
+            .grow((count - before) * self.accumulators.len() * STATE_BYTES)?;
+        self.accumulators
+            .iter_mut()
+            .for_each(|accumulator| accumulator.grow(count));
+        Ok(groups)
     }
 
-    pub fn into_partial(self) -> Result<Partial> {
-        let states = self
-            .accumulators
-            .into_iter()
-            .map(Accumulator::into_states)
-            .collect();
-        let piece = Piece {
-            keys: Chunk::concat(&self.keys),
-            states,
-        };
-        Partial::new(piece, self.table.hashes(), self.memory)
+    fn settle(&mut self) -> Result<()> {
+        self.memory.resize(
+            self.accumulators
+                .iter()
+                .map(|accumulator| accumulator.bytes())
+                .sum(),
+        )
+    }
+
+    /// The groups as plain columns: the hash, the keys and then the states.
+    pub fn into_partial(self) -> Result<(Chunk, Reservation)> {
+        let hashes = Flat::from(self.table.hashes());
+        self.into_chunk(Some(hashes), |accumulator| Ok(accumulator.into_states()))
     }
 
     /// The keys and then the results.
-    pub fn finish(self, context: &Context) -> Result<Chunk> {
-        let mut chunk = Chunk::concat(&self.keys);
+    pub fn finish(self, context: &Context) -> Result<(Chunk, Reservation)> {
+        self.into_chunk(None, |accumulator| Ok(vec![accumulator.finish(context)?]))
+    }
+
+    fn into_chunk(
+        mut self,
+        first: Option<Flat>,
+        columns_of: impl Fn(Box<dyn Accumulator>) -> Result<Vec<Flat>>,
+    ) -> Result<(Chunk, Reservation)> {
+        let rows = self.len();
+        self.memory.grow(self.table.bytes() / 2)?;
+        let mut columns: Vec<Column> = first.into_iter().map(Column::from).collect();
+        columns.extend(self.table.keys().into_columns());
+        drop(self.table);
         for accumulator in self.accumulators {
-            chunk.push(Column::from(accumulator.finish(context)?));
+            columns.extend(columns_of(accumulator)?.into_iter().map(Column::from));
         }
-        Ok(chunk)
+        let chunk = Chunk::new(columns, rows);
+        self.memory.resize(chunk.bytes())?;
+        Ok((chunk, self.memory))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use porpoise_functions::Expr;
 use porpoise_functions::aggregate::AggregateCall;
-use porpoise_types::Result;
+use porpoise_types::{Lane, Result};
 
 use super::Executor;
 use crate::aggregate::{HashAggregation, Intake, Route};
@@ -50,7 +50,8 @@ impl Executor<'_> {
                 });
             }
         }
-        let feeds = self.project(&node.inputs[0], &exprs)?;
+        let ordered = depends_on_order(keys, aggregates) || (self.ordered && !keys.is_empty());
+        let feeds = self.with_order(ordered, |this| this.project(&node.inputs[0], &exprs))?;
         self.run(node, feeds, Arc::new(Intake(routes)))?;
 
         for (args, groups) in distinct {
@@ -68,11 +69,11 @@ impl Executor<'_> {
             main.next_pipeline();
             self.run(
                 node,
-                vec![self.finish(groups)],
+                vec![self.finish(groups)?],
                 Arc::new(Intake(vec![route])),
             )?;
         }
-        Ok(self.finish(main))
+        self.finish(main)
     }
 
     fn aggregation(
@@ -82,12 +83,33 @@ impl Executor<'_> {
         aggregates: &[AggregateCall],
     ) -> Arc<HashAggregation> {
         let key_types = keys.iter().map(|key| key.ty.clone()).collect();
-        let pool = self.meter(node).pool().clone();
-        HashAggregation::new(key_types, aggregates.to_vec(), pool, self.engine.sizes())
+        let (stash, context) = (self.meter(node).stash.clone(), self.context.clone());
+        HashAggregation::new(
+            key_types,
+            aggregates.to_vec(),
+            stash,
+            context,
+            self.engine.sizes(),
+        )
     }
 
-    fn finish(&self, aggregation: Arc<HashAggregation>) -> Feed {
-        let context = self.context.clone();
-        self.engine.install(|| aggregation.no_more_input(context))
+    fn finish(&self, aggregation: Arc<HashAggregation>) -> Result<Feed> {
+        self.engine.install(|| aggregation.no_more_input())
     }
+}
+
+/// Whether the groups' values could change with the order of the input: which of several equal
+/// values is shown, or how a floating-point sum rounds.
+fn depends_on_order(keys: &[Expr], aggregates: &[AggregateCall]) -> bool {
+    let has_one_form = |expr: &Expr| match expr.ty.lane() {
+        Lane::Exact => true,
+        Lane::Real => false,
+        Lane::Bytes => expr.ty.collation().is_bytewise(),
+    };
+    let is_symmetric = |call: &AggregateCall| match call.function.name {
+        "count" => true,
+        "sum" | "avg" | "min" | "max" => call.args.iter().all(has_one_form),
+        _ => false,
+    };
+    !(keys.iter().all(has_one_form) && aggregates.iter().all(is_symmetric))
 }

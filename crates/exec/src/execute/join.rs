@@ -1,53 +1,94 @@
-//! Building a join's table, and adding its probe to the other input's pipeline.
+//! Setting up a join's pipelines, in memory or by partitions.
 
 use std::sync::Arc;
 
 use porpoise_functions::{ColumnId, Evaluator, Expr};
 use porpoise_memory::Reservation;
-use porpoise_types::{Lane, Result};
-use porpoise_vector::{Chunk, Column, Flat, selection};
+use porpoise_types::{DataType, Lane, Result};
 use rayon::prelude::*;
 
 use super::Executor;
-use crate::join::{Join, JoinFilter, JoinTable, Origin, PairCondition, Probe};
-use crate::operators::{Collected, Projector};
+use crate::join::{
+    Built, JoinFilter, JoinSpec, Origin, PairCondition, Probe, Scatter, join_partitions,
+};
+use crate::operators::replay;
 use crate::pipeline::Feed;
-use crate::plan::{HashJoin, JoinFilterId, JoinKind, Node, Side, Test};
+use crate::plan::{HashJoin, JoinFilterId, Node, Side, Test};
+use crate::sort::{OrderBy, SortColumn};
+use crate::spill::{Kept, Partitioner, Partitions, pieces};
 
-/// The build side, with each column in one piece.
-struct Built {
-    keys: Vec<Flat>,
-    payload: Vec<Column>,
-    rows: usize,
-    memory: Reservation,
+/// One input, and what the join takes from each of its rows: the keys, then the payload.
+struct Input<'a> {
+    node: &'a Node,
+    exprs: Vec<Expr>,
+    payload: Vec<ColumnId>,
+}
+
+impl Input<'_> {
+    fn position(&self, id: ColumnId) -> Option<usize> {
+        let keys = self.exprs.len() - self.payload.len();
+        self.payload
+            .iter()
+            .position(|&other| other == id)
+            .map(|position| keys + position)
+    }
 }
 
 impl Executor<'_> {
     pub(super) fn join(&mut self, node: &Node, plan: &HashJoin) -> Result<Vec<Feed>> {
-        let (build, probe) = (plan.build, plan.build.other());
-        let (build_input, probe_input) = (&node.inputs[build.index()], &node.inputs[probe.index()]);
-        let test = match &plan.test {
-            Test::Pairs(test) => Some(test),
-            _ => None,
-        };
-        let mut used = node.output.clone();
-        used.extend(plan.residual.iter().chain(test).flat_map(Expr::columns));
-        let mut payload = build_input.output.clone();
-        payload.retain(|id| used.contains(id));
-
-        let built = self.build_side(node, plan, &payload)?;
-        let needs_matches = matches!(plan.kind, JoinKind::Inner | JoinKind::Semi);
-        if built.rows == 0 && (needs_matches || build == Side::Left) {
+        let [build, probe] =
+            [plan.build, plan.build.other()].map(|side| self.input(node, plan, side));
+        let feeds = self.project(build.node, &build.exprs)?;
+        let rows = self.collect(node, feeds)?;
+        let spec = self.spec(node, plan, [&build, &probe], &rows)?;
+        if rows.is_empty() && spec.needs_build_rows() {
             return Ok(Vec::new());
         }
+        match self.admit(node, &rows)? {
+            Some(memory) => {
+                let built = self.build(node, plan, spec, rows, memory)?;
+                self.probe(node, built, &probe)
+            }
+            None => self.join_by_partitions(node, spec, rows, &probe),
+        }
+    }
 
-        let columns = &self.plan.columns;
+    fn input<'a>(&self, node: &'a Node, plan: &HashJoin, side: Side) -> Input<'a> {
+        let mut used = node.output.clone();
+        used.extend(
+            plan.residual
+                .iter()
+                .chain(pair_test(plan))
+                .flat_map(Expr::columns),
+        );
+        let input = &node.inputs[side.index()];
+        let payload: Vec<ColumnId> = input
+            .output
+            .iter()
+            .copied()
+            .filter(|id| used.contains(id))
+            .collect();
+        let keys = plan.keys.iter().map(|key| key.sides[side.index()].clone());
+        Input {
+            node: input,
+            exprs: keys.chain(self.references(&payload)).collect(),
+            payload,
+        }
+    }
+
+    fn spec(
+        &self,
+        node: &Node,
+        plan: &HashJoin,
+        [build, probe]: [&Input<'_>; 2],
+        rows: &[Kept],
+    ) -> Result<JoinSpec> {
         let origin = |id: ColumnId| {
-            let among = |layout: &[ColumnId]| layout.iter().position(|&other| other == id);
-            let probed =
-                among(&probe_input.output).map(|at| Origin::Probe(at, columns.ty(id).lane()));
+            let probed = probe
+                .position(id)
+                .map(|at| Origin::Probe(at, self.plan.columns.ty(id).lane()));
             probed
-                .or(among(&payload).map(Origin::Build))
+                .or(build.position(id).map(Origin::Build))
                 .unwrap_or(Origin::Mark)
         };
         let condition = |expr: &Expr| -> Result<PairCondition> {
@@ -58,124 +99,143 @@ impl Executor<'_> {
                 evaluator,
             })
         };
-        let conditions = [
-            plan.residual.as_ref().map(condition).transpose()?,
-            test.map(condition).transpose()?,
-        ];
-        let output = node.output.iter().copied().map(origin).collect();
-        let keys = Projector::new(&key_exprs(plan, probe), &probe_input.output, self.context)?;
-
-        let join = Arc::new(self.index(node, plan, built, output)?);
-        let extend = |feed: Feed| {
-            let (join, keys, conditions) = (join.clone(), keys.clone(), conditions.clone());
-            feed.then(move |child| {
-                Box::new(Probe::new(
-                    child,
-                    join.clone(),
-                    keys.clone(),
-                    conditions.clone(),
-                ))
-            })
-        };
-        let mut feeds: Vec<Feed> = self.feeds(probe_input)?.into_iter().map(extend).collect();
-        feeds.extend(join.build_side_output());
-        Ok(feeds)
-    }
-
-    fn build_side(&mut self, node: &Node, plan: &HashJoin, payload: &[ColumnId]) -> Result<Built> {
-        let exprs = [key_exprs(plan, plan.build), self.references(payload)].concat();
-        let feeds = self.project(&node.inputs[plan.build.index()], &exprs)?;
-        let Collected { chunks, mut memory } = self.collect(node, feeds)?;
-        let collected_bytes = memory.bytes();
-        memory.grow(collected_bytes)?;
-
-        let padded = plan.kind == JoinKind::Left && plan.build == Side::Right;
-        let whole = |(position, expr): (usize, &Expr)| match position < plan.keys.len() {
-            true => whole_column(&chunks, position, expr.ty.lane(), false),
-            false => addressable(whole_column(&chunks, position, expr.ty.lane(), padded)),
-        };
-        let concatenate = || exprs.par_iter().enumerate().map(whole).collect();
-        let mut keys: Vec<Column> = self.meter(node).time(|| self.engine.install(concatenate));
-        let payload = keys.split_off(plan.keys.len());
-        let keys = keys.iter().map(Column::to_flat).collect();
-        let rows = chunks.into_iter().map(|chunk| chunk.rows()).sum();
-        memory.resize(collected_bytes)?;
-        Ok(Built {
-            keys,
-            payload,
-            rows,
-            memory,
+        let null_aware = matches!(plan.test, Test::NullAwareKey) && !rows.is_empty();
+        Ok(JoinSpec {
+            kind: plan.kind,
+            build: plan.build,
+            collations: plan
+                .keys
+                .iter()
+                .map(|key| key.sides[0].ty.collation())
+                .collect(),
+            null_safe: plan.keys.iter().map(|key| key.null_safe).collect(),
+            build_lanes: build.exprs.iter().map(|expr| expr.ty.lane()).collect(),
+            residual: plan.residual.as_ref().map(condition).transpose()?,
+            test: pair_test(plan).map(condition).transpose()?,
+            null_aware: null_aware.then(|| has_null_key(rows)).transpose()?,
+            output: node.output.iter().copied().map(origin).collect(),
+            sizes: self.engine.sizes(),
         })
     }
 
-    /// Builds the hash table and, beside it, the filters that scans of the probe side expect.
-    fn index(
+    /// The memory for a table of all the rows, if it can be spared: a table cannot be spilled.
+    fn admit(&mut self, node: &Node, rows: &[Kept]) -> Result<Option<Reservation>> {
+        let (meter, cost) = (self.meter(node), Built::cost_of(rows));
+        if cost <= self.engine.sizes().work_bytes / 2 {
+            return meter.pool().reserve(cost).map(Some);
+        } else if self.engine.is_stressed() {
+            return Ok(None);
+        }
+        // While the table is built, the rows that it is built from are in memory too.
+        let margin = self
+            .engine
+            .working_margin()
+            .max(pieces::flat_bytes(rows) * 5 / 4);
+        meter.pool().reserve_leaving(cost, margin)
+    }
+
+    /// Builds the table, and the filters that scans of the probe side expect.
+    fn build(
         &mut self,
         node: &Node,
         plan: &HashJoin,
-        Built {
-            keys,
-            payload,
-            rows,
-            mut memory,
-        }: Built,
-        output: Vec<Origin>,
-    ) -> Result<Join> {
+        spec: JoinSpec,
+        rows: Vec<Kept>,
+        memory: Reservation,
+    ) -> Result<Arc<Built>> {
         let meter = self.meter(node);
-        let options = plan
-            .keys
-            .iter()
-            .map(|key| (key.sides[0].ty.collation(), key.null_safe));
-        let table = || JoinTable::build(&keys, rows, options.unzip(), &mut memory);
-        let filter = |&key: &usize| JoinFilter::new(&keys[key], meter.pool());
-        let filters = || {
-            plan.filtered_keys
+        let build = || -> Result<_> {
+            let built = Built::new(Arc::new(spec), rows, memory, true)?;
+            let filter = |&key: &usize| JoinFilter::new(&built.key(key), meter.pool());
+            let filters: Vec<_> = plan
+                .filtered_keys
                 .par_iter()
                 .map(filter)
-                .collect::<Result<Vec<_>>>()
+                .collect::<Result<_>>()?;
+            Ok((built, filters))
         };
-        let (table, filters) = meter.time(|| self.engine.install(|| rayon::join(table, filters)));
-        for (&key, filter) in plan.filtered_keys.iter().zip(filters?) {
+        let (built, filters) = meter.time(|| self.engine.install(build))?;
+        meter.pool().release_unused();
+        for (&key, filter) in plan.filtered_keys.iter().zip(filters) {
             let id = JoinFilterId { join: node.id, key };
             self.join_filters
                 .extend(filter.map(|filter| (id, Arc::new(filter))));
         }
-
-        let marks_build = plan.build == Side::Left && plan.kind != JoinKind::Inner;
-        memory.grow(if marks_build { rows } else { 0 })?;
-        Ok(Join {
-            kind: plan.kind,
-            table: table?,
-            build: payload,
-            build_marks: marks_build.then(|| (0..rows).map(|_| Default::default()).collect()),
-            null_aware: matches!(plan.test, Test::NullAwareKey).then(|| keys[0].nulls().is_some()),
-            output,
-            sizes: self.engine.sizes(),
-            _memory: memory,
-        })
+        Ok(Arc::new(built))
     }
-}
 
-fn key_exprs(plan: &HashJoin, side: Side) -> Vec<Expr> {
-    plan.keys
-        .iter()
-        .map(|key| key.sides[side.index()].clone())
-        .collect()
-}
+    fn probe(&mut self, node: &Node, built: Arc<Built>, probe: &Input<'_>) -> Result<Vec<Feed>> {
+        let extend = |feed: Feed| {
+            let built = built.clone();
+            feed.then(move |child| Box::new(Probe::new(child, built.clone())))
+        };
+        let feeds = self.project(probe.node, &probe.exprs)?;
+        self.join_filters.retain(|id, _| id.join != node.id);
+        Ok(feeds
+            .into_iter()
+            .map(extend)
+            .chain([built.clone().tail_feed()])
+            .collect())
+    }
 
-/// One column of all the chunks, followed by a NULL if `padded`.
-fn whole_column(chunks: &[Chunk], position: usize, lane: Lane, padded: bool) -> Column {
-    let pieces = chunks.iter().map(|chunk| chunk.columns()[position].clone());
-    let null = padded.then(|| Column::constant(lane, porpoise_types::ValueRef::Null, 1));
-    Column::concat(lane, &pieces.chain(null).collect::<Vec<_>>())
-}
-
-/// Makes text a dictionary of its own rows, so that later operators see which rows repeat.
-fn addressable(column: Column) -> Column {
-    match column {
-        Column::Flat(flat) if flat.values().lane() == Lane::Bytes => {
-            Column::dictionary(selection::all(flat.len()), Arc::new(flat))
+    /// Partitioning scrambles the rows. If their order could show in the answer, they carry their
+    /// positions along, and are sorted back into the order that a join in memory gives.
+    fn join_by_partitions(
+        &mut self,
+        node: &Node,
+        mut spec: JoinSpec,
+        rows: Vec<Kept>,
+        probe: &Input<'_>,
+    ) -> Result<Vec<Feed>> {
+        let (sizes, stash) = (spec.sizes, self.meter(node).stash.clone());
+        let parts = 2 * pieces::flat_bytes(&rows).div_ceil(sizes.work_bytes);
+        let partitioner = Partitioner::for_parts(parts.max(8));
+        let build = replay(rows, (0..spec.build_lanes.len()).collect(), sizes);
+        let numbered = [self.ordered && spec.marks_build(), self.ordered];
+        if numbered[1] {
+            spec.output
+                .push(Origin::Probe(probe.exprs.len(), Lane::Exact));
         }
-        _ => column,
+        if numbered[0] {
+            spec.output.push(Origin::Build(spec.build_lanes.len()));
+            spec.build_lanes.push(Lane::Exact);
+        }
+
+        let spec = Arc::new(spec);
+        let scatter = |numbered| Scatter::new(spec.clone(), partitioner, stash.clone(), numbered);
+        let build = self.scatter(node, vec![build], scatter(numbered[0]))?;
+        let feeds = self.project(probe.node, &probe.exprs)?;
+        let probe = self.scatter(node, feeds, scatter(numbered[1]))?;
+        let joined = join_partitions(spec.clone(), stash.clone(), partitioner, [build, probe]);
+        if !self.ordered {
+            return Ok(vec![joined]);
+        }
+
+        // Positions are negated, so that descending order puts the rows without a probe row last.
+        let positions = node.output.len()..spec.output.len();
+        let keys = positions.map(|position| SortColumn::new(position, DataType::BIGINT, true));
+        let output = (0..node.output.len()).collect();
+        let sort = Arc::new(OrderBy::new(keys.collect(), output, None, stash, sizes));
+        self.run(node, vec![joined], sort.clone())?;
+        Ok(vec![self.engine.install(|| sort.no_more_input())?])
     }
+
+    fn scatter(&mut self, node: &Node, feeds: Vec<Feed>, sink: Scatter) -> Result<Partitions> {
+        let sink = Arc::new(sink);
+        self.run(node, feeds, sink.clone())?;
+        Ok(sink.no_more_input())
+    }
+}
+
+fn pair_test(plan: &HashJoin) -> Option<&Expr> {
+    match &plan.test {
+        Test::Pairs(test) => Some(test),
+        _ => None,
+    }
+}
+
+fn has_null_key(rows: &[Kept]) -> Result<bool> {
+    pieces::replay(rows.to_vec()).try_fold(false, |found, chunk| {
+        Ok(found || chunk?.columns()[0].to_flat().nulls().is_some())
+    })
 }

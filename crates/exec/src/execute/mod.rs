@@ -7,6 +7,7 @@
 mod aggregate;
 mod join;
 mod profile;
+mod progress;
 mod query;
 mod sort;
 
@@ -19,14 +20,17 @@ use porpoise_types::{DataType, Error, Result};
 use porpoise_vector::{Chunk, FlatBuilder};
 use profile::Meter;
 pub use profile::{NodeProfile, Profile};
+use progress::Progress;
 pub use query::QueryStream;
 
 use crate::Engine;
 use crate::join::JoinFilter;
-use crate::operators::{Collect, Collected, Limit, Projection, Projector, Selection};
+use crate::operators::{Collect, Limit, Projection, Projector, Selection, replay};
 use crate::pipeline::{ChunkStream, Feed, Run, Sink};
 use crate::plan::{JoinFilterId, Node, Op, PhysicalPlan, Scan};
 use crate::scan::TableScan;
+use crate::sort::Threshold;
+use crate::spill::Kept;
 
 struct Executor<'a> {
     engine: &'a Engine,
@@ -36,7 +40,12 @@ struct Executor<'a> {
     /// By node, from when it starts.
     meters: Vec<Option<Arc<Meter>>>,
     join_filters: HashMap<JoinFilterId, Arc<JoinFilter>>,
-    shared: HashMap<usize, Arc<Collected>>,
+    /// By top-N node.
+    thresholds: HashMap<usize, Arc<Threshold>>,
+    shared: HashMap<usize, Vec<Kept>>,
+    progress: Progress,
+    /// Whether the answer can depend on the order of the rows of the node in hand.
+    ordered: bool,
 }
 
 impl Executor<'_> {
@@ -49,29 +58,47 @@ impl Executor<'_> {
             Op::Projection(exprs) => self.project(&node.inputs[0], exprs)?,
             Op::HashJoin(join) => self.join(node, join)?,
             Op::HashAggregate { keys, aggregates } => vec![self.aggregate(node, keys, aggregates)?],
-            Op::Sort { keys, limit } => vec![self.sort(node, keys, *limit)?],
+            Op::Sort { keys, limit } => {
+                vec![self.with_order(true, |it| it.sort(node, keys, *limit))?]
+            }
             Op::Limit { offset, count, per } => vec![self.limit(node, (*offset, *count), per)?],
             Op::Union(columns) => self.union(node, columns)?,
         };
         let meter = self.meter(node);
+        let feeds = self.progress.track(node, feeds);
         Ok(feeds
             .into_iter()
             .map(|feed| meter.measure_feed(feed))
             .collect())
     }
 
+    fn with_order<R>(&mut self, ordered: bool, work: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.ordered, ordered);
+        let result = work(self);
+        self.ordered = outer;
+        result
+    }
+
     fn meter(&mut self, node: &Node) -> Arc<Meter> {
-        let start = || Meter::new(self.engine.stash(self.pool.child(purpose(&node.op))));
+        let start = || {
+            Meter::new(
+                self.engine.stash(self.pool.child(purpose(&node.op))),
+                self.context.control.clone(),
+            )
+        };
         self.meters[node.id].get_or_insert_with(start).clone()
     }
 
     /// Runs `feeds` to their end, into a sink that belongs to `node`.
     fn run(&mut self, node: &Node, feeds: Vec<Feed>, sink: Arc<dyn Sink>) -> Result<()> {
-        Run::start(self.engine, feeds, self.meter(node).measure_sink(sink)).wait()
+        let meter = self.meter(node);
+        Run::start(self.engine, feeds, meter.measure_sink(sink)).wait()?;
+        meter.pool().release_unused();
+        Ok(())
     }
 
-    fn collect(&mut self, node: &Node, feeds: Vec<Feed>) -> Result<Collected> {
-        let sink = Arc::new(Collect::new(self.meter(node).pool()));
+    fn collect(&mut self, node: &Node, feeds: Vec<Feed>) -> Result<Vec<Kept>> {
+        let sink = Arc::new(Collect::new(self.meter(node).stash.clone()));
         self.run(node, feeds, sink.clone())?;
         Ok(sink.no_more_input())
     }
@@ -90,6 +117,11 @@ impl Executor<'_> {
             if let Some(filter) = self.join_filters.get(id) {
                 table.add_join_filter(*column, filter.clone());
             }
+        }
+        if let Some((column, top)) = scan.threshold
+            && let Some(threshold) = self.thresholds.get(&top)
+        {
+            table.add_threshold(column, threshold.clone());
         }
         Ok(table.into_feed(&node.output))
     }
@@ -115,14 +147,16 @@ impl Executor<'_> {
         let body = self.plan.shared[index].as_ref();
         let body = body.ok_or_else(|| Error::internal("a shared plan is missing"))?;
         if !self.shared.contains_key(&index) {
-            let feeds = self.feeds(body)?;
+            let feeds = self.with_order(true, |this| this.feeds(body))?;
             let rows = self.collect(node, feeds)?;
-            self.shared.insert(index, Arc::new(rows));
+            self.shared.insert(index, rows);
         }
         let positions = positions(columns, &body.output)?;
-        Ok(self.shared[&index]
-            .clone()
-            .feed(positions, self.engine.sizes()))
+        Ok(replay(
+            self.shared[&index].clone(),
+            positions,
+            self.engine.sizes(),
+        ))
     }
 
     fn selection(&mut self, node: &Node, condition: &Expr) -> Result<Vec<Feed>> {
@@ -165,7 +199,7 @@ impl Executor<'_> {
         let feeds = if range.1 == 0 {
             Vec::new()
         } else {
-            self.feeds(input)?
+            self.with_order(true, |this| this.feeds(input))?
         };
         let keys = (positions(per, &input.output)?, &self.types(per)[..]);
         Ok(Limit::new(
@@ -178,15 +212,15 @@ impl Executor<'_> {
 
     fn limit(&mut self, node: &Node, range: (u64, u64), per: &[ColumnId]) -> Result<Feed> {
         let mut limit = self.start_limit(node, range, per)?;
-        let mut kept = Collected {
-            chunks: Vec::new(),
-            memory: self.meter(node).pool().reservation(),
-        };
+        let (stash, mut kept) = (self.meter(node).stash.clone(), Vec::new());
         while let Some(chunk) = limit.next_chunk()? {
-            kept.memory.grow(chunk.bytes())?;
-            kept.chunks.push(chunk.compact());
+            kept.push(stash.keep(&chunk)?);
         }
-        Ok(Arc::new(kept).feed((0..node.output.len()).collect(), self.engine.sizes()))
+        Ok(replay(
+            kept,
+            (0..node.output.len()).collect(),
+            self.engine.sizes(),
+        ))
     }
 
     fn union(&mut self, node: &Node, columns: &[Vec<ColumnId>]) -> Result<Vec<Feed>> {

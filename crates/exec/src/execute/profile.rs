@@ -1,4 +1,5 @@
-//! Measuring what each node of a plan does, for EXPLAIN ANALYZE.
+//! Measuring what each node of a plan does, for EXPLAIN ANALYZE. Since every chunk passes here,
+//! this is also where a cancelled query stops.
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -6,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use porpoise_memory::Pool;
-use porpoise_types::Result;
+use porpoise_types::{Control, Result};
 use porpoise_vector::Chunk;
 
 use crate::pipeline::{Feed, Next, Operator, Sink, SinkInput};
@@ -28,6 +29,7 @@ pub struct NodeProfile {
 /// A running node's counters, and where it keeps its data.
 pub struct Meter {
     pub stash: Arc<Stash>,
+    control: Arc<Control>,
     rows: AtomicU64,
     nanos: AtomicU64,
 }
@@ -38,9 +40,10 @@ thread_local! {
 }
 
 impl Meter {
-    pub fn new(stash: Arc<Stash>) -> Arc<Meter> {
+    pub fn new(stash: Arc<Stash>, control: Arc<Control>) -> Arc<Meter> {
         Arc::new(Meter {
             stash,
+            control,
             rows: AtomicU64::new(0),
             nanos: AtomicU64::new(0),
         })
@@ -103,6 +106,7 @@ impl Operator for Measured<Box<dyn Operator>> {
     }
 
     fn next(&mut self, chunk: &mut Chunk) -> Result<Next> {
+        self.meter.control.check()?;
         let next = self.meter.time(|| self.inner.next(chunk))?;
         if next == Next::Ready {
             self.meter.count(chunk);
@@ -126,6 +130,7 @@ impl Sink for Measured<Arc<dyn Sink>> {
 
 impl SinkInput for Measured<Box<dyn SinkInput>> {
     fn add_input(&mut self, morsel: usize, chunk: Chunk) -> Result<()> {
+        self.meter.control.check()?;
         self.meter.time(|| self.inner.add_input(morsel, chunk))
     }
 

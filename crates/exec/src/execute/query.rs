@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use porpoise_functions::Context;
-use porpoise_types::Result;
+use porpoise_types::{Control, Result};
 use porpoise_vector::Chunk;
 
-use super::{Executor, Meter, Profile, positions};
+use super::{Executor, Meter, Profile, Progress, positions};
 use crate::Engine;
 use crate::operators::Limit;
 use crate::pipeline::ChunkStream;
@@ -19,6 +19,7 @@ pub struct QueryStream {
     /// Where the result's columns are among the root's.
     output: Vec<usize>,
     meters: Vec<Option<Arc<Meter>>>,
+    control: Arc<Control>,
 }
 
 enum Rows {
@@ -37,7 +38,10 @@ impl Engine {
             pool: self.memory().child("a query"),
             meters: vec![None; plan.node_count],
             join_filters: HashMap::new(),
+            thresholds: HashMap::new(),
             shared: HashMap::new(),
+            progress: Progress::new(&plan, context.control.clone()),
+            ordered: true,
         };
         let root = &plan.root;
         let rows = match &root.op {
@@ -52,12 +56,14 @@ impl Engine {
             rows,
             output,
             meters: executor.meters,
+            control: context.control.clone(),
         })
     }
 }
 
 impl QueryStream {
     pub fn next_chunk(&mut self) -> Result<Option<Chunk>> {
+        self.control.check()?;
         let chunk = match &mut self.rows {
             Rows::All(stream) => stream.next_chunk()?,
             Rows::Limited(limit, meter) => limit.next_chunk()?.inspect(|chunk| meter.count(chunk)),

@@ -35,6 +35,8 @@ impl Executor<'_> {
             meter.stash.clone(),
             sizes,
         ));
+        self.thresholds
+            .extend(sort.threshold().map(|threshold| (node.id, threshold)));
         let feeds = self.feeds(input)?;
         self.run(node, feeds, sort.clone())?;
         meter.time(|| self.engine.install(|| sort.no_more_input()))

@@ -1,7 +1,7 @@
 //! Turning join keys into one word for each row.
 
 use porpoise_types::{Collation, Lane};
-use porpoise_vector::{Flat, Strings, Width};
+use porpoise_vector::{Column, Flat, Width};
 
 use crate::keys;
 
@@ -12,8 +12,8 @@ pub const NO_MATCH: u64 = u64::MAX;
 pub enum KeyCodec {
     /// Integers, each as a digit counted from the least build value. Equal words are equal keys.
     Packed(Vec<Digit>),
-    /// Anything else, as the hash of its serialized form.
-    Serialized {
+    /// Anything else, as its hash. Rows with equal words must still be compared.
+    Hashed {
         collations: Vec<Collation>,
         null_safe: Vec<bool>,
     },
@@ -27,7 +27,8 @@ pub struct Digit {
 #[derive(Default)]
 pub struct Keys {
     pub words: Vec<u64>,
-    pub serialized: Option<Strings>,
+    /// The keys themselves, if the words are hashes.
+    pub columns: Vec<Flat>,
 }
 
 impl KeyCodec {
@@ -40,7 +41,7 @@ impl KeyCodec {
         let digits: Option<Vec<Digit>> = build.iter().zip(&null_safe).map(digit).collect();
         match digits.filter(|digits| word_bound(digits).is_some()) {
             Some(digits) => KeyCodec::Packed(digits),
-            None => KeyCodec::Serialized {
+            None => KeyCodec::Hashed {
                 collations,
                 null_safe,
             },
@@ -51,8 +52,21 @@ impl KeyCodec {
     pub fn bound(&self) -> Option<u64> {
         match self {
             KeyCodec::Packed(digits) => word_bound(digits),
-            KeyCodec::Serialized { .. } => None,
+            KeyCodec::Hashed { .. } => None,
         }
+    }
+
+    /// Whether two rows, each given as its side's keys and a row number, have the same key.
+    #[inline]
+    pub fn equal(&self, (a, a_row): (&Keys, usize), (b, b_row): (&Keys, usize)) -> bool {
+        a.words[a_row] == b.words[b_row]
+            && match self {
+                KeyCodec::Packed(_) => true,
+                KeyCodec::Hashed { collations, .. } => {
+                    let mut columns = a.columns.iter().zip(&b.columns).zip(collations);
+                    columns.all(|((a, b), &by)| keys::equal(a.get(a_row), b.get(b_row), by))
+                }
+            }
     }
 
     pub fn encode(&self, columns: &[Flat], rows: usize) -> Keys {
@@ -65,18 +79,18 @@ impl KeyCodec {
                 }
                 Keys {
                     words,
-                    serialized: None,
+                    columns: Vec::new(),
                 }
             }
-            KeyCodec::Serialized {
+            KeyCodec::Hashed {
                 collations,
                 null_safe,
             } => {
-                let serialized = keys::serialize(columns, collations, rows);
-                let mut words: Vec<u64> = serialized
-                    .iter()
-                    .map(|key| keys::hash_bytes(key) >> 1)
-                    .collect();
+                let whole: Vec<Column> = columns.iter().cloned().map(Column::from).collect();
+                let mut words = keys::hash_rows(&whole, collations, rows);
+                words
+                    .iter_mut()
+                    .for_each(|word| *word = (*word).min(NO_MATCH - 1));
                 let strict = columns
                     .iter()
                     .zip(null_safe)
@@ -84,7 +98,7 @@ impl KeyCodec {
                 strict.for_each(|(column, _)| reject_nulls(column, &mut words));
                 Keys {
                     words,
-                    serialized: Some(serialized),
+                    columns: columns.to_vec(),
                 }
             }
         }

@@ -56,16 +56,14 @@ pub struct Cursor {
     links: Vec<u32>,
     /// All probe rows before this one have met all their matches.
     pub row: usize,
+    /// When matching in rounds, how many there have been and which rows took part in the last.
+    rounds: u32,
+    waiting: Option<Vec<u32>>,
 }
 
 impl Cursor {
     pub fn is_done(&self) -> bool {
         self.row == self.links.len()
-    }
-
-    /// Gives up on the remaining matches of the current row.
-    pub fn skip_row(&mut self) {
-        self.links[self.row] = END;
     }
 }
 
@@ -76,12 +74,23 @@ pub struct Pairs {
     pub build: Vec<u32>,
 }
 
+impl Pairs {
+    pub fn select(self, selection: Vec<u32>) -> Pairs {
+        let probe = selection::compose(&self.probe, selection.clone());
+        Pairs {
+            probe,
+            build: selection::compose(&self.build, selection),
+        }
+    }
+}
+
 impl JoinTable {
     pub fn build(
         columns: &[Flat],
         rows: usize,
         (collations, null_safe): (Vec<Collation>, Vec<bool>),
         memory: &mut Reservation,
+        parallel: bool,
     ) -> Result<JoinTable> {
         if rows >= u32::MAX as usize {
             return Err(Error::unsupported(
@@ -100,11 +109,7 @@ impl JoinTable {
                 direct: false,
             },
         };
-        let serialized = match codec {
-            KeyCodec::Packed(_) => 0,
-            _ => columns.iter().map(|column| column.bytes() + 8 * rows).sum(),
-        };
-        memory.grow(4 * slots.count + 12 * rows + serialized)?;
+        memory.grow(4 * slots.count + 12 * rows)?;
 
         let keys = codec.encode(columns, rows);
         let next = std::iter::repeat_with(AtomicU32::default)
@@ -119,7 +124,12 @@ impl JoinTable {
             unique: true,
         };
         let mut heads = vec![END; slots.count + 1];
-        let tasks = (rows / ROWS_PER_TASK).clamp(1, rayon::current_num_threads());
+        let workers = if parallel {
+            rayon::current_num_threads()
+        } else {
+            1
+        };
+        let tasks = (rows / ROWS_PER_TASK).clamp(1, workers);
         let share = slots.count.div_ceil(tasks);
         let shares = heads[..slots.count].par_chunks_mut(share).enumerate();
         let unique = shares
@@ -166,7 +176,7 @@ impl JoinTable {
         Cursor {
             keys,
             links,
-            row: 0,
+            ..Cursor::default()
         }
     }
 
@@ -184,6 +194,38 @@ impl JoinTable {
             .map(|&row| cursor.links[row as usize] - 1)
             .collect();
         Pairs { probe, build }
+    }
+
+    /// A few more matches for each probe row that is still `open`, twice as many in each round.
+    /// A row that needs only one match to pass a condition is so spared most of the others.
+    pub fn next_round(
+        &self,
+        cursor: &mut Cursor,
+        open: impl Fn(usize) -> bool,
+        limit: usize,
+    ) -> Pairs {
+        let waiting = cursor
+            .waiting
+            .get_or_insert_with(|| selection::all(cursor.links.len()));
+        waiting.retain(|&row| cursor.links[row as usize] != END && open(row as usize));
+        let (share, mut pairs) = (limit.div_ceil(waiting.len().max(1)), Pairs::default());
+        cursor.rounds += 1;
+        for &row in waiting.iter() {
+            let link = &mut cursor.links[row as usize];
+            for _ in 0..share.min(1 << cursor.rounds.min(20)) {
+                *link = self.find(*link, &cursor.keys, row as usize);
+                if *link == END {
+                    break;
+                }
+                pairs.probe.push(row);
+                pairs.build.push(*link - 1);
+                *link = self.after(*link);
+            }
+        }
+        if waiting.is_empty() {
+            cursor.row = cursor.links.len();
+        }
+        pairs
     }
 
     /// Further matches in probe order: at most `limit`, or one for each probe row.
@@ -226,19 +268,15 @@ impl JoinTable {
     /// Follows a chain from `link` to the first row whose key is that of `row` in `keys`.
     #[inline]
     fn find(&self, mut link: u32, keys: &Keys, row: usize) -> u32 {
-        while !self.slots.direct && link != END && !self.has_key(link as usize - 1, keys, row) {
+        while !self.slots.direct
+            && link != END
+            && !self
+                .codec
+                .equal((&self.keys, link as usize - 1), (keys, row))
+        {
             link = self.after(link);
         }
         link
-    }
-
-    #[inline]
-    fn has_key(&self, own_row: usize, keys: &Keys, row: usize) -> bool {
-        self.keys.words[own_row] == keys.words[row]
-            && match (&self.keys.serialized, &keys.serialized) {
-                (Some(own), Some(other)) => own.get(own_row) == other.get(row),
-                _ => true,
-            }
     }
 
     #[inline]
@@ -256,7 +294,13 @@ mod tests {
     fn matches(build: &[i128], probe: &[i128], limit: usize) -> Vec<(u32, u32)> {
         let mut memory = Pool::root(usize::MAX).reservation();
         let options = (vec![Collation::Binary], vec![false]);
-        let table = JoinTable::build(&[build.to_vec().into()], build.len(), options, &mut memory);
+        let table = JoinTable::build(
+            &[build.to_vec().into()],
+            build.len(),
+            options,
+            &mut memory,
+            true,
+        );
         let table = table.unwrap();
         let mut cursor = table.start(&[probe.to_vec().into()], probe.len());
         let mut all = Vec::new();

@@ -30,7 +30,7 @@ impl Limit {
             input: (count > 0).then_some(input),
             kept: offset..offset.saturating_add(count),
             keys,
-            groups: GroupTable::new(key_types),
+            groups: GroupTable::new(key_types, pool),
             seen: Vec::new(),
             memory: pool.reservation(),
         }
@@ -53,10 +53,10 @@ impl Limit {
     }
 
     fn keep(&mut self, chunk: &Chunk) -> Result<Chunk> {
-        let groups = self.groups.assign(&chunk.project(&self.keys)).groups;
-        self.seen.resize(self.groups.len(), 0);
+        let groups = self.groups.assign(&chunk.project(&self.keys), None)?;
         self.memory
-            .resize(self.groups.bytes() + size_of_val(&self.seen[..]))?;
+            .resize(2 * self.groups.len() * size_of::<u64>())?;
+        self.seen.resize(self.groups.len(), 0);
         let kept = groups.iter().map(|&group| {
             self.seen[group as usize] += 1;
             self.kept.contains(&(self.seen[group as usize] - 1))

@@ -6,7 +6,7 @@ mod projection;
 mod refill;
 mod selection;
 
-pub use collect::{Collect, Collected};
+pub use collect::{Collect, replay};
 pub use limit::Limit;
 pub use projection::{Projection, Projector};
 pub use refill::Refill;

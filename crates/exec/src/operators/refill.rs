@@ -8,6 +8,9 @@ use crate::pipeline::Next;
 /// A chunk that is at least this fraction full is passed on as it is, without a copy.
 const FULL_ENOUGH: usize = 8;
 
+/// After this many pulls the rows so far go out, however few, since a LIMIT may need no more.
+const PATIENCE: usize = 64;
+
 pub struct Refill {
     capacity: usize,
     /// The rows of the last input that did not fit.
@@ -28,21 +31,25 @@ impl Refill {
         *self = Refill::new(self.capacity);
     }
 
-    /// Fills `out` from `pull`, which gives `None` at the end of the morsel.
+    /// Fills `out` from `pull`, which answers as an operator does but may give an empty chunk.
     pub fn next(
         &mut self,
         out: &mut Chunk,
-        mut pull: impl FnMut() -> Result<Option<Chunk>>,
+        mut pull: impl FnMut(&mut Chunk) -> Result<Next>,
     ) -> Result<Next> {
         let mut parts = Vec::from_iter(self.rest.take());
         let mut rows = parts.first().map_or(0, Chunk::rows);
-        while rows < self.capacity && !self.exhausted {
-            let Some(part) = pull()? else {
-                self.exhausted = true;
+        for _ in 0..PATIENCE {
+            if rows >= self.capacity || self.exhausted {
                 break;
-            };
+            }
+            let mut part = Chunk::default();
+            let next = pull(&mut part)?;
+            self.exhausted = next == Next::Done;
             let room = self.capacity - rows;
-            if rows == 0 && part.rows() * FULL_ENOUGH >= self.capacity {
+            if next != Next::Ready {
+                break;
+            } else if rows == 0 && part.rows() * FULL_ENOUGH >= self.capacity {
                 *out = part;
                 return Ok(Next::Ready);
             } else if part.rows() > room {
@@ -55,6 +62,10 @@ impl Refill {
             }
         }
         *out = Chunk::concat(&parts);
-        Ok(if rows == 0 { Next::Done } else { Next::Ready })
+        Ok(match rows {
+            1.. => Next::Ready,
+            0 if self.exhausted => Next::Done,
+            0 => Next::Pending,
+        })
     }
 }

@@ -38,13 +38,13 @@ impl Operator for Selection {
     }
 
     fn next(&mut self, chunk: &mut Chunk) -> Result<Next> {
-        let mut input = Chunk::default();
-        self.refill.next(chunk, || {
-            if self.child.next(&mut input)? == Next::Done {
-                return Ok(None);
+        self.refill.next(chunk, |part| {
+            let next = self.child.next(part)?;
+            if next == Next::Ready {
+                let survivors = self.condition.select(part)?;
+                *part = part.project(&self.output).select(&survivors);
             }
-            let survivors = self.condition.select(&input)?;
-            Ok(Some(input.project(&self.output).select(&survivors)))
+            Ok(next)
         })
     }
 

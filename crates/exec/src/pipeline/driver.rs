@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use porpoise_types::{Error, Result};
 use porpoise_vector::Chunk;
@@ -9,9 +10,13 @@ use porpoise_vector::Chunk;
 use super::run::Stage;
 use super::{Next, Operator, SinkInput};
 
+/// A driver keeps its worker to the end of a morsel, where it holds the least memory, unless that
+/// takes longer than this.
+const TIME_SLICE: Duration = Duration::from_secs(1);
+
 /// Why a driver gave up its worker.
 pub enum Pause {
-    /// It finished a morsel, and lets other queries have a turn.
+    /// It lets other queries have a turn.
     Yielded,
     /// The sink has no room.
     Blocked,
@@ -37,17 +42,27 @@ impl Driver {
 
     /// Works until the end of a morsel. A failure is reported to the run, and ends this driver.
     pub fn resume(&mut self) -> Pause {
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.work()));
-        let outcome = outcome.unwrap_or_else(|_| Err(Error::internal("a worker panicked")));
-        let pause = outcome.unwrap_or_else(|error| {
-            self.stage.run.fail(self.morsel.unwrap_or(0), error);
-            Pause::Finished
-        });
-        if let (Pause::Finished, Some((chain, _))) = (&pause, &mut self.ends) {
-            chain.close();
-            self.ends = None;
+        let pause = self.guarded(Driver::work);
+        if let Pause::Finished = pause {
+            self.guarded(Driver::close);
         }
         pause
+    }
+
+    fn guarded(&mut self, step: fn(&mut Driver) -> Result<Pause>) -> Pause {
+        let outcome = catch_unwind(AssertUnwindSafe(|| step(self)));
+        let outcome = outcome.unwrap_or_else(|_| Err(Error::internal("a worker panicked")));
+        outcome.unwrap_or_else(|error| {
+            self.stage.run.fail(self.morsel.unwrap_or(0), error);
+            Pause::Finished
+        })
+    }
+
+    fn close(&mut self) -> Result<Pause> {
+        if let Some((mut chain, _)) = self.ends.take() {
+            chain.close();
+        }
+        Ok(Pause::Finished)
     }
 
     fn work(&mut self) -> Result<Pause> {
@@ -65,17 +80,23 @@ impl Driver {
             chain.open(morsel - stage.first_morsel)?;
         }
 
-        let mut chunk = Chunk::default();
+        let (mut chunk, started) = (Chunk::default(), Instant::now());
         while stage.run.wants(morsel) {
             if !stage.run.sink.has_room(morsel) {
                 return Ok(Pause::Blocked);
             }
-            if chain.next(&mut chunk)? == Next::Done {
-                sink.end_morsel(morsel)?;
-                self.morsel = None;
+            match chain.next(&mut chunk)? {
+                Next::Ready => sink.add_input(morsel, std::mem::take(&mut chunk))?,
+                Next::Pending => {}
+                Next::Done => {
+                    sink.end_morsel(morsel)?;
+                    self.morsel = None;
+                    return Ok(Pause::Yielded);
+                }
+            }
+            if started.elapsed() > TIME_SLICE {
                 return Ok(Pause::Yielded);
             }
-            sink.add_input(morsel, std::mem::take(&mut chunk))?;
         }
         Ok(Pause::Finished)
     }

@@ -26,20 +26,31 @@ impl Feed {
         }
     }
 
-    /// A source that computes each morsel at once, and hands it out `chunk_rows` at a time.
+    /// A source whose morsels are what `generate` yields, handed out `chunk_rows` at a time.
+    pub fn generated<I: Iterator<Item = Result<Chunk>> + Send + 'static>(
+        morsels: usize,
+        chunk_rows: usize,
+        generate: impl Fn(usize) -> I + Send + Sync + 'static,
+    ) -> Feed {
+        let generate: Arc<Generate> = Arc::new(move |morsel| Box::new(generate(morsel)));
+        Feed::new(morsels, move || {
+            let (generate, chunks) = (generate.clone(), None);
+            Ok(Box::new(Generated {
+                generate,
+                chunk_rows,
+                chunks,
+            }))
+        })
+    }
+
+    /// A source that computes each morsel at once.
     pub fn computed(
         morsels: usize,
         chunk_rows: usize,
         compute: impl Fn(usize) -> Result<Chunk> + Send + Sync + 'static,
     ) -> Feed {
-        let compute: Arc<Compute> = Arc::new(compute);
-        Feed::new(morsels, move || {
-            let (compute, rest) = (compute.clone(), Chunk::default());
-            Ok(Box::new(Computed {
-                compute,
-                chunk_rows,
-                rest,
-            }))
+        Feed::generated(morsels, chunk_rows, move |morsel| {
+            std::iter::once(compute(morsel))
         })
     }
 
@@ -61,31 +72,49 @@ impl Feed {
     }
 }
 
-type Compute = dyn Fn(usize) -> Result<Chunk> + Send + Sync;
+pub type Chunks = Box<dyn Iterator<Item = Result<Chunk>> + Send>;
+type Generate = dyn Fn(usize) -> Chunks + Send + Sync;
 
-struct Computed {
-    compute: Arc<Compute>,
-    chunk_rows: usize,
-    rest: Chunk,
+/// The same rows, in chunks of at most `rows`. An empty chunk stays one.
+pub fn at_most(
+    rows: usize,
+    chunks: impl Iterator<Item = Result<Chunk>> + Send + 'static,
+) -> Chunks {
+    Box::new(chunks.flat_map(move |chunk| {
+        let length = chunk.as_ref().map_or(0, Chunk::rows);
+        (0..length.max(1)).step_by(rows).map(move |start| {
+            let chunk = chunk.as_ref().map_err(Clone::clone)?;
+            Ok(chunk.slice(start, rows.min(length - start)))
+        })
+    }))
 }
 
-impl Operator for Computed {
+struct Generated {
+    generate: Arc<Generate>,
+    chunk_rows: usize,
+    chunks: Option<Chunks>,
+}
+
+impl Operator for Generated {
     fn open(&mut self, morsel: usize) -> Result<()> {
-        self.rest = (self.compute)(morsel)?;
+        self.chunks = Some(at_most(self.chunk_rows, (self.generate)(morsel)));
         Ok(())
     }
 
     fn next(&mut self, chunk: &mut Chunk) -> Result<Next> {
-        let rows = self.rest.rows().min(self.chunk_rows);
-        if rows == 0 {
+        let Some(next) = self.chunks.as_mut().and_then(Iterator::next) else {
+            self.close();
             return Ok(Next::Done);
-        }
-        *chunk = self.rest.slice(0, rows);
-        self.rest = self.rest.slice(rows, self.rest.rows() - rows);
-        Ok(Next::Ready)
+        };
+        *chunk = next?;
+        Ok(if chunk.is_empty() {
+            Next::Pending
+        } else {
+            Next::Ready
+        })
     }
 
     fn close(&mut self) {
-        self.rest = Chunk::default();
+        self.chunks = None;
     }
 }

@@ -13,7 +13,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-pub use feed::Feed;
+pub use feed::{Chunks, Feed, at_most};
 pub use in_order::InOrder;
 pub use operator::{Next, Operator, Sink, SinkInput};
 pub use run::Run;

@@ -9,6 +9,8 @@ use porpoise_vector::Chunk;
 pub enum Next {
     /// The chunk holds at least one row.
     Ready,
+    /// There are no rows yet. A long search says so now and then, to let it be stopped.
+    Pending,
     /// The morsel is used up.
     Done,
 }

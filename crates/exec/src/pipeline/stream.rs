@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use parking_lot::{Condvar, Mutex};
+use porpoise_memory::{Pool, Reservation};
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
 
 use super::{Feed, Run, Sink, SinkInput};
 use crate::Engine;
 
-/// How far the workers may run ahead of the reader.
-const BUFFERED_BYTES: usize = 16 << 20;
 /// What a chunk counts for beyond its values, so that chunks without columns fill the queue too.
 const CHUNK_OVERHEAD: usize = 1 << 10;
 
@@ -21,8 +20,10 @@ pub struct ChunkStream {
     queue: Arc<Queue>,
 }
 
-#[derive(Default)]
 struct Queue {
+    pool: Pool,
+    /// How many bytes the workers may run ahead of the reader.
+    capacity: usize,
     state: Mutex<State>,
     changed: Condvar,
 }
@@ -32,14 +33,19 @@ struct State {
     /// The morsel that the reader is at.
     head: usize,
     /// `None` marks the end of a morsel.
-    morsels: BTreeMap<usize, VecDeque<Option<(Chunk, usize)>>>,
+    morsels: BTreeMap<usize, VecDeque<Option<(Chunk, Reservation)>>>,
     bytes: usize,
     ended: bool,
 }
 
 impl ChunkStream {
     pub fn start(engine: &Engine, feeds: Vec<Feed>) -> ChunkStream {
-        let queue = Arc::new(Queue::default());
+        let queue = Arc::new(Queue {
+            pool: engine.memory().child("a result"),
+            capacity: engine.sizes().work_bytes / 2,
+            state: Mutex::default(),
+            changed: Condvar::new(),
+        });
         ChunkStream {
             run: Run::start(engine, feeds, queue.clone()),
             queue,
@@ -75,7 +81,7 @@ impl Queue {
         let head = state.head;
         let item = state.morsels.get_mut(&head)?.pop_front()?;
         match &item {
-            Some((_, bytes)) => state.bytes -= bytes,
+            Some((_, memory)) => state.bytes -= memory.bytes(),
             None => {
                 state.morsels.remove(&head);
                 state.head += 1;
@@ -88,13 +94,14 @@ impl Queue {
         let bytes = chunk
             .as_ref()
             .map_or(0, |chunk| chunk.bytes() + CHUNK_OVERHEAD);
+        let memory = self.pool.reserve(bytes)?;
         let mut state = self.state.lock();
         state.bytes += bytes;
         state
             .morsels
             .entry(morsel)
             .or_default()
-            .push_back(chunk.map(|chunk| (chunk, bytes)));
+            .push_back(chunk.map(|chunk| (chunk, memory)));
         if morsel == state.head {
             self.changed.notify_one();
         }
@@ -115,7 +122,7 @@ impl Sink for Queue {
 
     fn has_room(&self, morsel: usize) -> bool {
         let state = self.state.lock();
-        state.bytes < BUFFERED_BYTES || (morsel == state.head && state.is_starved())
+        state.bytes < self.capacity || (morsel == state.head && state.is_starved())
     }
 
     fn run_ended(&self) {

@@ -44,7 +44,7 @@ fn close_reaches_every_child_after_an_error() {
         });
 
     let engine = engine(3);
-    let sink = Arc::new(Collect::new(engine.memory()));
+    let sink = Arc::new(Collect::new(engine.stash(engine.memory().clone())));
     let error = Run::start(&engine, vec![feed], sink).wait().unwrap_err();
     assert!(error.message().contains("scripted"));
     assert!(!flags.lock().is_empty());

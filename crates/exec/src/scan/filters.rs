@@ -9,8 +9,10 @@ use porpoise_vector::Chunk;
 
 use super::prune::{self, Zones};
 use crate::join::JoinFilter;
+use crate::sort::Threshold;
 
-/// A join filter is set aside for the rest of a morsel if, of its first rows, it passes most.
+/// A join filter or threshold is set aside for the rest of a morsel if it passes most of its
+/// first rows.
 const TRIAL_ROWS: f64 = 16384.0;
 const USELESS_PASS_RATE: f64 = 0.9;
 
@@ -26,6 +28,7 @@ pub struct Filter {
 enum Test {
     Condition(Arc<Expr>, Evaluator),
     Join(Arc<JoinFilter>),
+    Threshold(Arc<Threshold>),
 }
 
 #[derive(Clone, Default)]
@@ -79,11 +82,19 @@ impl Filter {
         }
     }
 
+    pub fn threshold(column: ColumnId, threshold: Arc<Threshold>) -> Filter {
+        Filter {
+            columns: vec![column],
+            test: Test::Threshold(threshold),
+            record: Record::default(),
+        }
+    }
+
     /// Whether it may see rows that another filter would drop.
     pub fn is_movable(&self) -> bool {
         match &self.test {
             Test::Condition(_, evaluator) => evaluator.is_total(),
-            Test::Join(_) => true,
+            Test::Join(_) | Test::Threshold(_) => true,
         }
     }
 
@@ -95,6 +106,11 @@ impl Filter {
                 let bounds = bounds.and_then(|(low, high)| low.as_i128().zip(high.as_i128()));
                 bounds.is_none_or(|(least, greatest)| filter.overlaps(least, greatest))
             }
+            Test::Threshold(threshold) => {
+                let known = threshold.bound().zip(zones(self.columns[0]));
+                let key = threshold.first_key();
+                known.is_none_or(|(bound, zone)| prune::may_reach(&zone, key, &bound))
+            }
         }
     }
 
@@ -102,6 +118,7 @@ impl Filter {
         match &mut self.test {
             Test::Condition(_, evaluator) => evaluator.select(columns),
             Test::Join(filter) => Ok(filter.select(&columns.columns()[0])),
+            Test::Threshold(threshold) => Ok(threshold.select(&columns.columns()[0])),
         }
     }
 
@@ -114,7 +131,7 @@ impl Filter {
 
     pub fn is_set_aside(&self) -> bool {
         let Record { tried, passed, .. } = self.record;
-        matches!(self.test, Test::Join(_))
+        !matches!(self.test, Test::Condition(..))
             && tried >= TRIAL_ROWS
             && passed > tried * USELESS_PASS_RATE
     }

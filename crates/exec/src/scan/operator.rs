@@ -15,6 +15,7 @@ use crate::Sizes;
 use crate::join::JoinFilter;
 use crate::operators::Refill;
 use crate::pipeline::{Feed, Next, Operator};
+use crate::sort::Threshold;
 use crate::source::{BlockReader, Source};
 
 /// A scan with its filters prepared.
@@ -59,6 +60,10 @@ impl TableScan {
         self.filters.push(Filter::join(column, filter));
     }
 
+    pub fn add_threshold(&mut self, column: ColumnId, threshold: Arc<Threshold>) {
+        self.filters.push(Filter::threshold(column, threshold));
+    }
+
     pub fn into_feed(mut self, output: &[ColumnId]) -> Feed {
         self.output = output.to_vec();
         let morsels: Arc<[Morsel]> = self.morsels().into();
@@ -83,8 +88,7 @@ impl TableScan {
     pub(super) fn morsels(&self) -> Vec<Morsel> {
         let mut morsels = Vec::new();
         for block in 0..self.source.block_count() {
-            let zones = |id| Some(self.source.zone(block, *self.fields.get(&id)?));
-            if self.filters.iter().all(|filter| filter.may_match(&zones)) {
+            if self.may_match(block) {
                 let rows = self.source.block_rows(block);
                 let parts = (rows / self.sizes.morsel_rows).max(1);
                 let part = |index| index * rows / parts..(index + 1) * rows / parts;
@@ -95,6 +99,11 @@ impl TableScan {
             }
         }
         morsels
+    }
+
+    fn may_match(&self, block: usize) -> bool {
+        let zones = |id| Some(self.source.zone(block, *self.fields.get(&id)?));
+        self.filters.iter().all(|filter| filter.may_match(&zones))
     }
 
     /// The parts of `rows` outside the pages that a filter rules out.
@@ -135,6 +144,10 @@ impl Operator for ScanOperator {
         self.close();
         let Morsel { block, rows } = self.morsels[morsel].clone();
         let scan = &mut self.reading.scan;
+        // A threshold may have tightened since the morsels were listed.
+        if !scan.may_match(block) {
+            return Ok(());
+        }
         filters::fade(&mut scan.filters);
         let mut reader = scan.source.open(block, &scan.pool)?;
         self.reading.ranges = scan.live_ranges(&mut *reader, rows)?;
@@ -143,7 +156,15 @@ impl Operator for ScanOperator {
     }
 
     fn next(&mut self, chunk: &mut Chunk) -> Result<Next> {
-        self.refill.next(chunk, || self.reading.next_batch())
+        self.refill.next(chunk, |part| {
+            let Some(batch) = self.reading.next_batch()? else {
+                // A driver that waits for its next turn should hold no pages.
+                self.reading.reader = None;
+                return Ok(Next::Done);
+            };
+            *part = batch;
+            Ok(Next::Ready)
+        })
     }
 
     fn close(&mut self) {

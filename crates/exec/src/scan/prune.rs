@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use porpoise_functions::{ColumnId, Expr, ExprKind, Form};
 use porpoise_types::{Collation, Value};
 
+use crate::sort::SortColumn;
 use crate::source::Zone;
 
 /// Looks up what is known of a column over the rows in question.
@@ -49,6 +50,23 @@ fn call_may_match(name: &str, args: &[Expr], zones: &Zones<'_>) -> bool {
         let orders = orders.and_then(|(bounds, value)| span(bounds, value, column.ty.collation()));
         orders.is_none_or(|(low, high)| wanted.iter().any(|order| (low..=high).contains(order)))
     })
+}
+
+/// False only if every row of `zone` sorts after `bound` by `key`.
+pub fn may_reach(zone: &Zone, key: &SortColumn, bound: &Value) -> bool {
+    let has_nulls = zone.null_count != Some(0);
+    if *bound == Value::Null {
+        return has_nulls || !key.nulls_first;
+    }
+    if has_nulls && key.nulls_first {
+        return true;
+    }
+    let bounds = zone.bounds.as_ref();
+    match bounds.and_then(|bounds| span(bounds, bound, key.ty.collation())) {
+        Some((_, high)) if key.descending => high.is_ge(),
+        Some((low, _)) => low.is_le(),
+        None => zone.null_count != Some(zone.rows.len()),
+    }
 }
 
 /// How the least and the greatest value of a zone can compare with `value`.
@@ -132,6 +150,27 @@ mod tests {
         };
         assert!(check("=", 10) && check("<=", 10) && check(">", 19) && check("<>", 10));
         assert!(!check("=", 21) && !check("<", 10) && !check(">", 20) && !check(">=", 21));
+    }
+
+    #[test]
+    fn a_threshold_rules_out_zones_that_sort_after_it() {
+        let reaches = |descending, null_count, bound: Value| {
+            let zone = Zone {
+                rows: 0..9,
+                bounds: Some((Value::int(10), Value::int(20))),
+                null_count,
+            };
+            may_reach(
+                &zone,
+                &SortColumn::new(0, DataType::BIGINT, descending),
+                &bound,
+            )
+        };
+        assert!(reaches(false, Some(0), Value::int(10)) && !reaches(false, Some(0), Value::int(9)));
+        assert!(reaches(true, None, Value::int(20)) && !reaches(true, None, Value::int(21)));
+        assert!(reaches(false, Some(1), Value::int(9)) && reaches(false, None, Value::int(9)));
+        assert!(reaches(false, Some(1), Value::Null) && !reaches(false, Some(0), Value::Null));
+        assert!(reaches(true, Some(0), Value::Null));
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
 
-use super::{SortBuffer, SortColumn, SortedRanges, TopN};
+use super::{SortBuffer, SortColumn, SortedRanges, Threshold, TopN};
 use crate::Sizes;
 use crate::pipeline::{Feed, Next, Operator, Sink, SinkInput};
 use crate::spill::{Kept, Stash};
@@ -34,6 +34,14 @@ impl OrderBy {
                 Some(limit) => Sorter::First(TopN::new(keys, output, limit, stash, sizes)),
                 None => Sorter::All(SortBuffer::new(keys, output, None, stash, sizes)),
             },
+        }
+    }
+
+    /// What its input may leave out, if it has a limit.
+    pub fn threshold(&self) -> Option<Arc<Threshold>> {
+        match &self.sorter {
+            Sorter::All(_) => None,
+            Sorter::First(top) => Some(top.threshold().clone()),
         }
     }
 

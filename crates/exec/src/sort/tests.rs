@@ -7,7 +7,7 @@ use porpoise_memory::Pool;
 use porpoise_types::{Code, Collation, DataType, Lane, Value, i256};
 use porpoise_vector::{Chunk, Column, Flat, NullBuffer, Strings};
 
-use super::key::comparison_sort;
+use super::key::{compare_rows, comparison_sort};
 use super::*;
 use crate::pipeline::{self, ChunkStream, Feed, Sink};
 use crate::spill::Kept;
@@ -408,4 +408,22 @@ fn output_chunks_are_cut_by_bytes() {
         .unwrap();
     let sorted = buffer.no_more_input().unwrap();
     assert!(read_chunks(&sorted).all(|chunk| chunk.bytes() <= MEDIUM.work_bytes / 8));
+}
+
+#[test]
+fn a_threshold_passes_the_rows_that_do_not_sort_after_it() {
+    for seed in 0..200 {
+        let mut rng = Rng::with_seed(seed);
+        let (keys, chunks) = random_table(&mut rng, 2, 200);
+        let threshold = Threshold::new(keys.clone());
+        let column = &chunks[1].columns()[keys[0].position];
+        assert_eq!(threshold.select(column).len(), column.len());
+
+        let row = chunks[0].slice(rng.usize(..chunks[0].rows()), 1);
+        threshold.tighten(row.clone());
+        let wanted =
+            |&at: &u32| compare_rows(&keys[..1], (&chunks[1], at as usize), (&row, 0)).is_le();
+        let expected: Vec<u32> = (0..column.len() as u32).filter(wanted).collect();
+        assert_eq!(threshold.select(column), expected, "seed {seed}");
+    }
 }

@@ -1,15 +1,80 @@
-//! Finding the rows of a chunk that sort before a given row.
+//! The row that further rows must beat to be among the first of a sort.
 
 use std::cmp::{self, Ordering};
+use std::sync::Arc;
 
-use porpoise_types::ValueRef;
+use parking_lot::Mutex;
+use porpoise_types::{Value, ValueRef};
 use porpoise_vector::{Chunk, Column, Exact, Flat, Values, Width, selection, with_width};
 
-use super::key::{SortColumn, real_rank};
+use super::key::{SortColumn, compare_rows, real_rank};
+
+/// A top-N tightens it as it runs, and shares it with the scans that feed it.
+#[derive(Debug)]
+pub struct Threshold {
+    /// There is at least one.
+    keys: Vec<SortColumn>,
+    row: Mutex<Option<Arc<Chunk>>>,
+}
+
+impl Threshold {
+    pub(super) fn new(keys: Vec<SortColumn>) -> Threshold {
+        let row = Mutex::default();
+        Threshold { keys, row }
+    }
+
+    pub fn first_key(&self) -> &SortColumn {
+        &self.keys[0]
+    }
+
+    /// No row is wanted whose first key sorts after this value, once there is one.
+    pub fn bound(&self) -> Option<Value> {
+        let row = self.row()?;
+        Some(row.columns()[self.first_key().position].get(0).to_value())
+    }
+
+    /// The rows that may be wanted, going by a `column` of their first key.
+    pub fn select(&self, column: &Column) -> Vec<u32> {
+        let Some(bound) = self.bound() else {
+            return selection::all(column.len());
+        };
+        let orders = compare_column(self.first_key(), column, bound.as_ref());
+        if all_after(&orders) {
+            return Vec::new();
+        }
+        selection::matching(orders.iter().map(|order| order.is_le()))
+    }
+
+    /// The rows of `chunk` that beat it.
+    pub(super) fn filter(&self, chunk: Chunk) -> Chunk {
+        match self.row() {
+            Some(row) => chunk.select(&rows_before(&self.keys, &chunk, &row)),
+            None => chunk,
+        }
+    }
+
+    /// Moves it to the only row of `chunk`, unless another thread has found a better one.
+    pub(super) fn tighten(&self, chunk: Chunk) {
+        let mut row = self.row.lock();
+        let is_worse = |old: &Arc<Chunk>| compare_rows(&self.keys, (old, 0), (&chunk, 0)).is_gt();
+        if row.as_ref().is_none_or(is_worse) {
+            *row = Some(Arc::new(chunk));
+        }
+    }
+
+    fn row(&self) -> Option<Arc<Chunk>> {
+        self.row.lock().clone()
+    }
+}
+
+/// It usually holds, so it does not stop early and can be vectorized.
+fn all_after(orders: &[Ordering]) -> bool {
+    orders.iter().fold(true, |all, order| all & order.is_gt())
+}
 
 /// The rows of `chunk` that come before the only row of `threshold`. Each key is looked at only
 /// for the rows that tie on those before it.
-pub(super) fn rows_before(keys: &[SortColumn], chunk: &Chunk, threshold: &Chunk) -> Vec<u32> {
+fn rows_before(keys: &[SortColumn], chunk: &Chunk, threshold: &Chunk) -> Vec<u32> {
     let mut before = Vec::new();
     // `None` stands for every row.
     let mut tied: Option<Vec<u32>> = None;
@@ -20,7 +85,7 @@ pub(super) fn rows_before(keys: &[SortColumn], chunk: &Chunk, threshold: &Chunk)
             Some(rows) => compare_column(key, &column.take(rows), bound),
             None => compare_column(key, column, bound),
         };
-        if orders.iter().fold(true, |all, order| all & order.is_gt()) {
+        if all_after(&orders) {
             break;
         }
         let rows_that = |wanted| {

@@ -8,9 +8,9 @@ use porpoise_types::{DataType, Result};
 use porpoise_vector::{Chunk, Column, Flat};
 use rayon::prelude::*;
 
-use super::key::{Layout, SortColumn, compare_rows};
+use super::key::{Layout, SortColumn};
 use super::ranges::SortedRanges;
-use super::{SortBuffer, threshold};
+use super::{SortBuffer, Threshold};
 use crate::Sizes;
 use crate::spill::{Kept, Stash};
 
@@ -24,6 +24,7 @@ pub struct TopN {
     limit: usize,
     stash: Arc<Stash>,
     sizes: Sizes,
+    threshold: Arc<Threshold>,
     state: Mutex<State>,
 }
 
@@ -31,7 +32,6 @@ pub struct TopN {
 struct State {
     candidates: Vec<Kept>,
     rows: usize,
-    threshold: Option<Arc<Chunk>>,
     /// How many chunks each unfinished morsel has brought.
     arrivals: BTreeMap<usize, i64>,
 }
@@ -49,6 +49,7 @@ impl TopN {
             .keys
             .push(SortColumn::new(layout.held.len(), DataType::BIGINT, false));
         TopN {
+            threshold: Arc::new(Threshold::new(layout.keys.clone())),
             layout,
             limit,
             stash,
@@ -57,23 +58,23 @@ impl TopN {
         }
     }
 
+    pub fn threshold(&self) -> &Arc<Threshold> {
+        &self.threshold
+    }
+
     pub fn add_input(&self, morsel: usize, chunk: &Chunk) -> Result<()> {
         if self.limit == 0 {
             return Ok(());
         }
-        let (place, threshold) = self.arrive(morsel);
+        let place = self.arrive(morsel);
         let mut columns = chunk.project(&self.layout.held).into_columns();
         columns.push(Column::Constant {
             value: Arc::new(Flat::from(vec![place])),
             rows: chunk.rows(),
         });
-        let mut chunk = Chunk::new(columns, chunk.rows());
-        if let Some(threshold) = threshold {
-            let rows = threshold::rows_before(&self.layout.keys, &chunk, &threshold);
-            if rows.is_empty() {
-                return Ok(());
-            }
-            chunk = chunk.select(&rows);
+        let chunk = self.threshold.filter(Chunk::new(columns, chunk.rows()));
+        if chunk.is_empty() {
+            return Ok(());
         }
         match self.add_candidates(self.stash.keep(&chunk)?) {
             Some(too_many) => self.prune(too_many),
@@ -90,12 +91,12 @@ impl TopN {
         self.sort(state.candidates, self.layout.output.clone())
     }
 
-    /// The place in scan order of a morsel's next chunk, and the threshold for it.
-    fn arrive(&self, morsel: usize) -> (i64, Option<Arc<Chunk>>) {
+    /// The place in scan order of a morsel's next chunk.
+    fn arrive(&self, morsel: usize) -> i64 {
         let mut state = self.state.lock();
         let arrivals = state.arrivals.entry(morsel).or_default();
         *arrivals += 1;
-        (((morsel as i64) << 32) + *arrivals, state.threshold.clone())
+        ((morsel as i64) << 32) + *arrivals
     }
 
     /// Takes all candidates out if it is time to prune them, which needs no lock.
@@ -114,13 +115,13 @@ impl TopN {
         let ranges = (0..sorted.ranges()).into_par_iter();
         let best: Vec<Vec<Kept>> = ranges.map(|it| sorted.read(it)).collect::<Result<_>>()?;
         let best = best.concat();
-        let last = best.last().map(|it| it.load_rows(it.rows() - 1..it.rows()));
-        let last = last.transpose()?.into_iter().flatten();
-        let thresholds: Vec<_> = last.map(|it| Arc::new(it.chunk.compact())).collect();
+        if let Some(last) = best.last() {
+            for row in last.load_rows(last.rows() - 1..last.rows())? {
+                self.threshold.tighten(row.chunk.compact());
+            }
+        }
 
         let mut state = self.state.lock();
-        state.threshold = (thresholds.into_iter().chain(state.threshold.take()))
-            .min_by(|a, b| compare_rows(&self.layout.keys, (a, 0), (b, 0)));
         state.rows += self.limit;
         state.candidates.extend(best);
         Ok(())

@@ -8,6 +8,7 @@
 mod codec;
 mod file;
 mod partition;
+pub mod pieces;
 mod stash;
 #[cfg(test)]
 mod tests;

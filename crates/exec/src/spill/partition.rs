@@ -5,7 +5,7 @@ use std::sync::Arc;
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
 
-use super::{Kept, Stash};
+use super::{Kept, Stash, pieces};
 
 /// The pieces of each partition, in the order of their rows.
 #[derive(Clone, Debug, Default)]
@@ -36,17 +36,18 @@ impl Partitioner {
     const MAX_BITS: u32 = 7;
     const USABLE_BITS: u32 = 40;
 
-    /// No partitioning at all.
-    pub const NONE: Partitioner = Partitioner {
-        skipped_bits: 0,
-        bits: 0,
-    };
+    /// The whole input as one partition, to be refined.
+    pub const WHOLE: Partitioner = Partitioner::first(0);
 
     /// Cuts one of this one's partitions into about `parts`, unless the hash has no bits left.
     pub fn refine(self, parts: usize) -> Option<Partitioner> {
         let skipped_bits = self.skipped_bits + self.bits;
-        let bits = parts.next_power_of_two().ilog2().clamp(1, Self::MAX_BITS);
+        let bits = Partitioner::for_parts(parts).bits;
         (skipped_bits + bits <= Self::USABLE_BITS).then_some(Partitioner { skipped_bits, bits })
+    }
+
+    pub fn for_parts(parts: usize) -> Partitioner {
+        Partitioner::first(parts.next_power_of_two().ilog2().clamp(1, Self::MAX_BITS))
     }
 
     pub const fn first(bits: u32) -> Partitioner {
@@ -63,7 +64,7 @@ impl Partitioner {
     pub fn split(self, chunk: &Chunk, stash: &Arc<Stash>) -> Result<Partitions> {
         let mut memory = stash
             .pool()
-            .reserve(chunk.bytes() + chunk.rows() * size_of::<u32>())?;
+            .reserve(chunk.flat_bytes() + chunk.rows() * size_of::<u32>())?;
         let expected = chunk.rows() / self.count();
         let mut rows = vec![Vec::new(); self.count()];
         rows.iter_mut()
@@ -102,15 +103,18 @@ impl Partitioner {
         batch_bytes: usize,
     ) -> Result<Partitions> {
         let mut partitions = Partitions(vec![Vec::new(); self.count()]);
-        let mut pieces = pieces.into_iter().peekable();
-        while pieces.peek().is_some() {
-            let (mut batch, mut bytes) = (Vec::new(), 0);
-            while let Some(piece) = pieces.next_if(|_| bytes < batch_bytes) {
-                bytes += piece.bytes();
-                batch.extend(piece.load()?);
-            }
-            let _memory = stash.pool().reserve(bytes)?;
-            let whole = Chunk::concat(&batch.into_iter().map(|it| it.chunk).collect::<Vec<_>>());
+        for batch in pieces::batches(pieces, batch_bytes) {
+            let _memory = stash.pool().reserve(pieces::flat_bytes(&batch))?;
+            let whole = {
+                let parts = pieces::load_all(&batch)?;
+                Chunk::concat(
+                    &parts
+                        .iter()
+                        .map(|part| part.chunk.clone())
+                        .collect::<Vec<_>>(),
+                )
+            };
+            drop(batch);
             partitions.append(self.split(&whole, stash)?);
         }
         Ok(partitions)

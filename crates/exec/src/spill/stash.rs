@@ -52,6 +52,7 @@ struct Piece {
     stash: Arc<Stash>,
     rows: usize,
     bytes: usize,
+    flat_bytes: usize,
     block_rows: usize,
     place: Mutex<Place>,
 }
@@ -99,7 +100,7 @@ impl Stash {
 
     /// Keeps a compact copy of `chunk`.
     pub fn keep(self: &Arc<Self>, chunk: &Chunk) -> Result<Kept> {
-        let memory = self.pool.reserve(chunk.bytes())?;
+        let memory = self.pool.reserve(chunk.flat_bytes())?;
         self.adopt(chunk.compact(), memory, chunk.rows())
     }
 
@@ -112,6 +113,7 @@ impl Stash {
         block_rows: usize,
     ) -> Result<Kept> {
         let (rows, bytes) = (chunk.rows(), chunk.held_bytes());
+        let flat_bytes = chunk.flat_bytes();
         memory.resize(bytes)?;
         let place = Mutex::new(Place::Memory(Held {
             chunk,
@@ -122,6 +124,7 @@ impl Stash {
             stash: self.clone(),
             rows,
             bytes,
+            flat_bytes,
             block_rows,
             place,
         });
@@ -228,6 +231,11 @@ impl Kept {
     /// What it takes in memory.
     pub fn bytes(&self) -> usize {
         self.0.bytes
+    }
+
+    /// What it could take once joined to other pieces.
+    pub fn flat_bytes(&self) -> usize {
+        self.0.flat_bytes
     }
 
     /// All its rows, in one part if it is in memory or a single block.

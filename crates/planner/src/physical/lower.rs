@@ -112,6 +112,7 @@ impl Lowering<'_> {
             columns,
             filters,
             join_filters: Vec::new(),
+            threshold: None,
         };
         Ok(self.node(Op::Scan(scan), Vec::new(), output, estimate))
     }

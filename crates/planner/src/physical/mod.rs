@@ -9,6 +9,7 @@ mod join_filters;
 mod join_graph;
 mod join_order;
 mod lower;
+mod thresholds;
 
 use std::sync::Arc;
 
@@ -45,11 +46,10 @@ pub fn lower(query: Query, context: &Arc<Context>, engine: &Engine) -> Result<Ph
         .into_iter()
         .map(|body| body.map(|body| body.node))
         .collect();
-    shared
-        .iter_mut()
-        .flatten()
-        .chain([&mut root])
-        .for_each(join_filters::place);
+    for node in shared.iter_mut().flatten().chain([&mut root]) {
+        join_filters::place(node);
+        thresholds::place(node, context);
+    }
     Ok(PhysicalPlan {
         root,
         output: query.output,

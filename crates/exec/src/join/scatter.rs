@@ -1,0 +1,129 @@
+//! The sink that partitions one input of a join.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use porpoise_memory::Reservation;
+use porpoise_types::Result;
+use porpoise_vector::{Chunk, Column, Flat};
+
+use super::JoinSpec;
+use crate::keys;
+use crate::pipeline::{InOrder, Sink, SinkInput};
+use crate::spill::{Partitioner, Partitions, Stash};
+
+/// A position is a morsel's number and then this many bits for a row's number within it.
+const ROW_BITS: u32 = 38;
+
+/// Puts the hash of the keys before each row, and partitions by it.
+pub struct Scatter {
+    spec: Arc<JoinSpec>,
+    partitioner: Partitioner,
+    stash: Arc<Stash>,
+    /// Whether each row also gets a last column: its position in the input, negated.
+    numbered: bool,
+    batches: Mutex<InOrder<Partitions>>,
+}
+
+impl Scatter {
+    pub fn new(
+        spec: Arc<JoinSpec>,
+        partitioner: Partitioner,
+        stash: Arc<Stash>,
+        numbered: bool,
+    ) -> Scatter {
+        Scatter {
+            spec,
+            partitioner,
+            stash,
+            numbered,
+            batches: Mutex::default(),
+        }
+    }
+
+    pub fn no_more_input(&self) -> Partitions {
+        let mut whole = Partitions(vec![Vec::new(); self.partitioner.count()]);
+        self.batches
+            .lock()
+            .take_ready()
+            .into_iter()
+            .for_each(|batch| whole.append(batch));
+        whole
+    }
+}
+
+impl Sink for Scatter {
+    fn input(self: Arc<Self>) -> Result<Box<dyn SinkInput>> {
+        let memory = self.stash.pool().reservation();
+        Ok(Box::new(Input {
+            sink: self,
+            chunks: Vec::new(),
+            memory,
+            rows: 0,
+            batches: Vec::new(),
+        }))
+    }
+}
+
+struct Input {
+    sink: Arc<Scatter>,
+    /// Gathered until they make pieces of a useful size.
+    chunks: Vec<Chunk>,
+    memory: Reservation,
+    /// The morsel's rows so far, and those of them that are partitioned.
+    rows: i64,
+    batches: Vec<Partitions>,
+}
+
+impl Input {
+    fn flush(&mut self) -> Result<()> {
+        if !self.chunks.is_empty() {
+            self.memory.grow(self.memory.bytes())?;
+            let whole = Chunk::concat(&std::mem::take(&mut self.chunks));
+            self.memory.resize(whole.bytes())?;
+            self.batches
+                .push(self.sink.partitioner.split(&whole, &self.sink.stash)?);
+        }
+        self.memory.resize(0)
+    }
+}
+
+impl SinkInput for Input {
+    fn add_input(&mut self, morsel: usize, chunk: Chunk) -> Result<()> {
+        let (spec, rows) = (&self.sink.spec, chunk.rows());
+        let hashes = keys::hash_rows(&chunk.columns()[..spec.key_count()], &spec.collations, rows);
+        let hashes = Flat::from(
+            hashes
+                .into_iter()
+                .map(|hash| hash as i64)
+                .collect::<Vec<_>>(),
+        );
+        let mut columns = vec![Column::from(hashes)];
+        columns.extend(chunk.into_columns());
+        if self.sink.numbered {
+            let first = ((morsel as i64) << ROW_BITS) + self.rows;
+            columns.push(
+                Flat::from((0..rows as i64).map(|row| -first - row).collect::<Vec<_>>()).into(),
+            );
+        }
+        self.rows += rows as i64;
+
+        let chunk = Chunk::new(columns, rows);
+        self.memory.grow(chunk.flat_bytes())?;
+        self.chunks.push(chunk);
+        if self.memory.bytes() >= spec.sizes.work_bytes / 2 {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    fn end_morsel(&mut self, morsel: usize) -> Result<()> {
+        self.flush()?;
+        self.rows = 0;
+        self.sink
+            .batches
+            .lock()
+            .finish(morsel, std::mem::take(&mut self.batches));
+        Ok(())
+    }
+}
