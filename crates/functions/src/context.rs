@@ -3,23 +3,39 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use porpoise_memory::Pool;
 use porpoise_types::{Control, Error, Settings};
 
 /// MySQL's default `max_error_count`: later warnings are counted but not kept.
 const KEPT_WARNINGS: usize = 1024;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Context {
     pub settings: Settings,
     pub control: Arc<Control>,
+    /// What expressions reserve their strings from.
+    pub memory: Pool,
     warnings: Mutex<(Vec<Error>, u64)>,
 }
 
+impl Default for Context {
+    fn default() -> Context {
+        Context::new(Settings::default())
+    }
+}
+
 impl Context {
+    /// A context with no limit on memory.
     pub fn new(settings: Settings) -> Context {
+        Context::with_memory(settings, &Pool::root(usize::MAX))
+    }
+
+    pub fn with_memory(settings: Settings, memory: &Pool) -> Context {
         Context {
             settings,
-            ..Context::default()
+            control: Arc::default(),
+            memory: memory.child("a string expression"),
+            warnings: Mutex::default(),
         }
     }
 

@@ -17,4 +17,4 @@ pub mod unify;
 pub use context::Context;
 pub use declare::Function;
 pub use eval::{Evaluator, evaluate_constant};
-pub use expr::{ColumnId, ColumnTable, Expr, ExprKind, Form};
+pub use expr::{ColumnId, ColumnTable, Expr, ExprKind, Form, Written};

@@ -184,11 +184,7 @@ impl Function {
                     Nulls::Absorbed => false,
                     Nulls::Added | Nulls::Handled => true,
                 };
-                Ok(Expr {
-                    kind: ExprKind::Call(self, binding.args),
-                    ty,
-                    nullable,
-                })
+                Ok(Expr::new(ExprKind::Call(self, binding.args), ty, nullable))
             }
         }
     }

@@ -6,7 +6,6 @@ use porpoise_types::{Lane, Result};
 use porpoise_vector::{Column, Flat, NullBuffer};
 
 use super::node::Input;
-use crate::Context;
 use crate::declare::{Batch, Kernel};
 
 pub fn apply(
@@ -16,12 +15,13 @@ pub fn apply(
     args: &[Column],
     input: Input<'_>,
 ) -> Result<Column> {
-    let (rows, context) = (input.rows(), input.context);
+    let (rows, context, memory) = (input.rows(), input.context, input.memory);
     let run = |args: Vec<Flat>, rows| {
         let batch = Batch {
             args: &args,
             rows,
             context,
+            memory,
         };
         if strict {
             run_strict(kernel, lane, &batch)
@@ -48,23 +48,18 @@ fn run_strict(kernel: &Kernel, lane: Lane, batch: &Batch<'_>) -> Result<Flat> {
         None => (kernel.run)(batch),
         Some(nulls) if nulls.null_count() == batch.rows => Ok(Flat::all_null(lane, batch.rows)),
         Some(nulls) if kernel.total => Ok((kernel.run)(batch)?.with_nulls(Some(&nulls))),
-        Some(nulls) => run_on_valid_rows(kernel, batch.args, &nulls, batch.context),
+        Some(nulls) => run_on_valid_rows(kernel, batch, &nulls),
     }
 }
 
 /// Keeps the slots of NULLs from a kernel that could fail on them.
-fn run_on_valid_rows(
-    kernel: &Kernel,
-    args: &[Flat],
-    nulls: &NullBuffer,
-    context: &Context,
-) -> Result<Flat> {
+fn run_on_valid_rows(kernel: &Kernel, batch: &Batch<'_>, nulls: &NullBuffer) -> Result<Flat> {
     let valid: Vec<u32> = nulls.valid_indices().map(|row| row as u32).collect();
-    let args: Vec<Flat> = args.iter().map(|arg| arg.take(&valid)).collect();
+    let args: Vec<Flat> = batch.args.iter().map(|arg| arg.take(&valid)).collect();
     let results = (kernel.run)(&Batch {
         args: &args,
         rows: valid.len(),
-        context,
+        ..*batch
     })?;
 
     let mut origins = vec![0; nulls.len()];

@@ -35,8 +35,11 @@ impl DictionaryShortcut {
     pub fn evaluate(&mut self, input: Input<'_>) -> Result<Column> {
         let mut run = |column: Column| {
             let rows = column.len();
-            self.body
-                .evaluate(Input::whole(&Chunk::new(vec![column], rows), input.context))
+            self.body.evaluate(Input::whole(
+                &Chunk::new(vec![column], rows),
+                input.context,
+                input.memory,
+            ))
         };
         let column = input.column(self.position);
         let Column::Dictionary(Dictionary { codes, entries }) = &column else {

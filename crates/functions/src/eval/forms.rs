@@ -1,8 +1,9 @@
 //! AND, OR, CASE and COALESCE, which spare an argument the rows that are already decided.
 
 use porpoise_types::{Lane, Result};
-use porpoise_vector::{Column, Flat, NullBuffer, selection};
+use porpoise_vector::{Column, Flat, NullBuffer, Strings, selection};
 
+use super::TextMemory;
 use super::node::{Input, Node};
 
 /// OR, which `decisive = true` decides, or AND, which `false` does.
@@ -75,7 +76,7 @@ pub fn case(lane: Lane, args: &mut [Node], input: Input<'_>) -> Result<Column> {
         };
         results.add(&rows, input.within(&rows, |input| result.evaluate(input))?);
     }
-    Ok(results.finish(lane))
+    results.finish(lane, input.memory)
 }
 
 pub fn coalesce(lane: Lane, args: &mut [Node], input: Input<'_>) -> Result<Column> {
@@ -87,7 +88,7 @@ pub fn coalesce(lane: Lane, args: &mut [Node], input: Input<'_>) -> Result<Colum
         let Some(nulls) = value.nulls() else { break };
         open = selection::compose(&open, selection::matching(nulls.iter().map(|valid| !valid)));
     }
-    Ok(results.finish(lane))
+    results.finish(lane, input.memory)
 }
 
 /// Removes from `rows` those at the ascending positions `chosen`, and returns them.
@@ -130,10 +131,14 @@ impl Patchwork {
         self.pieces.push(piece);
     }
 
-    fn finish(self, lane: Lane) -> Column {
-        match &self.pieces[..] {
-            [only] => only.take(&self.origins).into(),
-            pieces => Flat::concat(lane, pieces).take(&self.origins).into(),
+    fn finish(self, lane: Lane, memory: &TextMemory) -> Result<Column> {
+        if let [only] = &self.pieces[..] {
+            return Ok(only.take(&self.origins).into());
         }
+        if lane == Lane::Bytes {
+            let texts = self.pieces.iter().map(|piece| piece.values().strings());
+            memory.reserve(texts.map(Strings::text_bytes).sum())?;
+        }
+        Ok(Flat::concat(lane, &self.pieces).take(&self.origins).into())
     }
 }

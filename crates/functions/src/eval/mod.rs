@@ -3,10 +3,12 @@
 mod call;
 mod dictionary;
 mod forms;
+mod memory;
 mod node;
 
 use std::sync::Arc;
 
+pub(crate) use memory::TextMemory;
 use node::{Input, Node};
 use porpoise_types::{Result, Value};
 use porpoise_vector::{Chunk, Column};
@@ -19,6 +21,8 @@ use crate::{ColumnId, Context, Expr};
 pub struct Evaluator {
     root: Node,
     context: Arc<Context>,
+    /// Held until the next chunk, when the last one's results have been dropped or kept elsewhere.
+    memory: TextMemory,
 }
 
 impl Evaluator {
@@ -28,6 +32,7 @@ impl Evaluator {
         Ok(Evaluator {
             root,
             context: context.clone(),
+            memory: TextMemory::new(&context.memory),
         })
     }
 
@@ -37,12 +42,16 @@ impl Evaluator {
     }
 
     pub fn evaluate(&mut self, chunk: &Chunk) -> Result<Column> {
-        self.root.evaluate(Input::whole(chunk, &self.context))
+        self.memory.release(self.memory.bytes());
+        self.root
+            .evaluate(Input::whole(chunk, &self.context, &self.memory))
     }
 
     /// The rows for which the expression is true.
     pub fn select(&mut self, chunk: &Chunk) -> Result<Vec<u32>> {
-        self.root.select(Input::whole(chunk, &self.context))
+        self.memory.release(self.memory.bytes());
+        self.root
+            .select(Input::whole(chunk, &self.context, &self.memory))
     }
 }
 
@@ -54,7 +63,11 @@ pub fn evaluate_constant(expr: &Expr, context: &Context) -> Result<Value> {
     let one_row = Chunk::new(Vec::new(), 1);
     let mut root = Node::compile(expr, &[], &context.settings)?;
     Ok(root
-        .evaluate(Input::whole(&one_row, context))?
+        .evaluate(Input::whole(
+            &one_row,
+            context,
+            &TextMemory::new(&context.memory),
+        ))?
         .get(0)
         .to_value())
 }

@@ -6,7 +6,7 @@ use porpoise_types::{Error, Lane, Result, Settings, Value};
 use porpoise_vector::{Chunk, Column, Flat, selection};
 
 use super::dictionary::DictionaryShortcut;
-use super::{call, forms};
+use super::{TextMemory, call, forms};
 use crate::declare::{Call, Kernel};
 use crate::{ColumnId, Context, Expr, ExprKind, Form, Function};
 
@@ -53,14 +53,16 @@ pub struct Input<'a> {
     chunk: &'a Chunk,
     selection: Option<&'a [u32]>,
     pub context: &'a Context,
+    pub memory: &'a TextMemory,
 }
 
 impl<'a> Input<'a> {
-    pub fn whole(chunk: &'a Chunk, context: &'a Context) -> Input<'a> {
+    pub fn whole(chunk: &'a Chunk, context: &'a Context, memory: &'a TextMemory) -> Input<'a> {
         Input {
             chunk,
             selection: None,
             context,
+            memory,
         }
     }
 
@@ -214,9 +216,16 @@ impl Node {
                 rows,
             }),
             Operation::Call { kernel, strict } => {
+                let earlier = input.memory.bytes();
                 let args = self.args.iter_mut().map(|arg| arg.evaluate(input));
                 let args = args.collect::<Result<Vec<_>>>()?;
-                call::apply(kernel, *strict, self.lane, &args, input)
+                let with_args = input.memory.bytes();
+                let result = call::apply(kernel, *strict, self.lane, &args, input)?;
+                // Strings that needed no memory of their own may be parts of the arguments.
+                if self.lane != Lane::Bytes || input.memory.bytes() > with_args {
+                    input.memory.release(with_args - earlier);
+                }
+                Ok(result)
             }
             Operation::Form(Form::And) => forms::connective(false, &mut self.args, input),
             Operation::Form(Form::Or) => forms::connective(true, &mut self.args, input),

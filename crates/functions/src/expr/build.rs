@@ -2,23 +2,26 @@
 
 use porpoise_types::{DataType, Error, Lane, Result, Settings, Value};
 
-use crate::{ColumnId, Expr, ExprKind, Form, registry};
+use crate::scalar::comparison::LOOKUP;
+use crate::{ColumnId, Expr, ExprKind, Form, Written, registry};
 
 impl Expr {
-    pub fn column(id: ColumnId, ty: DataType, nullable: bool) -> Expr {
+    pub(crate) fn new(kind: ExprKind, ty: DataType, nullable: bool) -> Expr {
         Expr {
-            kind: ExprKind::Column(id),
+            kind,
             ty,
             nullable,
+            written: Written::default(),
         }
     }
 
+    pub fn column(id: ColumnId, ty: DataType, nullable: bool) -> Expr {
+        Expr::new(ExprKind::Column(id), ty, nullable)
+    }
+
     pub fn literal(value: Value, ty: DataType) -> Expr {
-        Expr {
-            nullable: value.is_null(),
-            kind: ExprKind::Literal(value),
-            ty,
-        }
+        let nullable = value.is_null();
+        Expr::new(ExprKind::Literal(value), ty, nullable)
     }
 
     pub fn null(ty: DataType) -> Expr {
@@ -68,11 +71,11 @@ impl Expr {
         }
         let function = registry::find(function).ok_or_else(|| missing(function))?;
         let nullable = self.nullable || ty.is_temporal() || *ty == DataType::Year;
-        Ok(Expr {
-            kind: ExprKind::Call(function, vec![self]),
-            ty: ty.clone(),
+        Ok(Expr::new(
+            ExprKind::Call(function, vec![self]),
+            ty.clone(),
             nullable,
-        })
+        ))
     }
 
     /// As text, a CASE has the scale of the result that it chose: `IF(1, 1, 2.50)` is `'1'`.
@@ -115,11 +118,7 @@ impl Expr {
             [only] if only.ty == DataType::BOOL => conditions.remove(0),
             _ => {
                 let nullable = conditions.iter().any(|condition| condition.nullable);
-                Expr {
-                    kind: ExprKind::Form(form, conditions),
-                    ty: DataType::BOOL,
-                    nullable,
-                }
+                Expr::new(ExprKind::Form(form, conditions), DataType::BOOL, nullable)
             }
         }
     }
@@ -132,21 +131,20 @@ impl Expr {
             .into_iter()
             .flat_map(<[Expr; 2]>::from)
             .chain([otherwise]);
-        Expr {
-            kind: ExprKind::Form(Form::Case, args.collect()),
-            ty,
-            nullable,
-        }
+        Expr::new(ExprKind::Form(Form::Case, args.collect()), ty, nullable)
+    }
+
+    /// Whether it equals one of `items`: literals, not NULL, that `=` takes as they are.
+    pub fn among(self, items: Vec<Expr>) -> Expr {
+        let nullable = self.nullable;
+        let args = std::iter::once(self).chain(items).collect();
+        Expr::new(ExprKind::Call(&LOOKUP, args), DataType::BOOL, nullable)
     }
 
     /// The first of `args` that is not NULL. They all have type `ty`.
     pub fn coalesce(args: Vec<Expr>, ty: DataType) -> Expr {
         let nullable = args.iter().all(|arg| arg.nullable);
-        Expr {
-            kind: ExprKind::Form(Form::Coalesce, args),
-            ty,
-            nullable,
-        }
+        Expr::new(ExprKind::Form(Form::Coalesce, args), ty, nullable)
     }
 }
 

@@ -10,8 +10,17 @@ const SHOWN_ARGUMENTS: usize = 12;
 impl Expr {
     /// Something close to the SQL of this expression, with columns as `name` calls them.
     pub fn describe(&self, name: &dyn Fn(ColumnId) -> String) -> String {
+        self.describe_node(name, &|arg| arg.describe(name))
+    }
+
+    /// The same, with the arguments as `describe` gives them.
+    pub(super) fn describe_node(
+        &self,
+        name: &dyn Fn(ColumnId) -> String,
+        describe: &dyn Fn(&Expr) -> String,
+    ) -> String {
         let shown = self.args().iter().take(SHOWN_ARGUMENTS);
-        let mut args: Vec<String> = shown.map(|arg| arg.describe(name)).collect();
+        let mut args: Vec<String> = shown.map(describe).collect();
         if self.args().len() > SHOWN_ARGUMENTS {
             args.push("...".to_owned());
         }
@@ -20,6 +29,8 @@ impl Expr {
             ExprKind::Literal(value) => describe_literal(value, &self.ty),
             ExprKind::Call(function, _) => match function.name() {
                 "cast" | "widen" => format!("cast({} as {})", args.concat(), self.ty),
+                "negate" => format!("-({})", args.concat()),
+                "div" => format!("({})", args.join(" DIV ")),
                 word if word.starts_with(char::is_alphabetic) || args.len() != 2 => {
                     format!("{word}({})", args.join(", "))
                 }

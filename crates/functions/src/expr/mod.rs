@@ -3,11 +3,13 @@
 mod build;
 mod columns;
 mod display;
+mod written;
 
 use std::collections::BTreeSet;
 
 pub use columns::{ColumnId, ColumnTable};
 use porpoise_types::{DataType, Value};
+pub use written::Written;
 
 use crate::Function;
 
@@ -18,6 +20,7 @@ pub struct Expr {
     pub ty: DataType,
     /// Whether clients are told that it may be NULL. Execution does not rely on this.
     pub nullable: bool,
+    pub written: Written,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -35,7 +35,13 @@ pub const FUNCTIONS: &[Function] = &[
         "single_row",
         &[Param::Int, Param::Any],
         |call| Ok(call.arg_type(1).clone()),
-        |_| Kernel::fallible(single_row),
+        |call| {
+            let message = "Subquery returns more than 1 row";
+            let too_many = call
+                .expr
+                .error(|_| Error::new(Code::SUBQUERY_ROWS, message));
+            Kernel::fallible(move |batch| single_row(batch, &too_many))
+        },
     )
     .nulls(Nulls::Handled)
     .internal()
@@ -66,7 +72,7 @@ fn null_if(args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     choose(vec![equal, Expr::null(DataType::Null), value], settings)
 }
 
-fn single_row(batch: &Batch<'_>) -> Result<Flat> {
+fn single_row(batch: &Batch<'_>, too_many: &Error) -> Result<Flat> {
     let counts = &batch.args[0];
     let may_repeat = counts
         .values()
@@ -81,10 +87,7 @@ fn single_row(batch: &Batch<'_>) -> Result<Flat> {
             .enumerate()
             .any(repeats)
     {
-        return Err(Error::new(
-            Code::SUBQUERY_ROWS,
-            "Subquery returns more than 1 row",
-        ));
+        return Err(too_many.clone());
     }
     Ok(batch.args[1].clone())
 }

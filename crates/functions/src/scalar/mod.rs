@@ -2,7 +2,7 @@
 
 pub mod arithmetic;
 mod cast;
-mod comparison;
+pub mod comparison;
 mod constant;
 mod control;
 mod logic;

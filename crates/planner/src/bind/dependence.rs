@@ -2,9 +2,14 @@
 //!
 //! They decide what ONLY_FULL_GROUP_BY accepts, and nothing else.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use porpoise_functions::ColumnId;
+
+/// Dependencies that mention columns more often than this are worth condensing.
+const MAX_MENTIONS: usize = 4096;
+/// The most columns, and the most sets of them, that condensing starts from.
+const MAX_DETERMINANTS: usize = 64;
 
 #[derive(Clone, Default)]
 pub struct Dependencies {
@@ -62,6 +67,36 @@ impl Dependencies {
         self
     }
 
+    /// Keeps them small where only `visible` can be named, since each use of a common table
+    /// expression copies them, and a chain of those would double them at every link.
+    ///
+    /// What remains is all that follows from a single visible column, or from a set of them that
+    /// some rule starts from. Other combinations are lost, which can only refuse a query.
+    pub fn condensed(mut self, visible: &[ColumnId]) -> Dependencies {
+        if visible.len() > MAX_DETERMINANTS || self.columns_mut().count() <= MAX_MENTIONS {
+            return self;
+        }
+        let is_visible = |id: &ColumnId| visible.contains(id);
+        let sets = self.rules.iter().map(|rule| &rule.from);
+        let sets: BTreeSet<_> = sets
+            .filter(|from| from.len() > 1 && from.iter().all(is_visible))
+            .collect();
+        let sets = sets.into_iter().take(MAX_DETERMINANTS).cloned();
+        let singles = visible.iter().map(|&id| vec![id]);
+
+        let (mut condensed, padded) = (Dependencies::default(), self.clone().padded());
+        for from in singles.chain(sets).chain([Vec::new()]) {
+            for (source, survives_padding) in [(&self, false), (&padded, true)] {
+                let mut to = Vec::from_iter(source.closure(from.iter().copied()));
+                to.retain(|id| is_visible(id) && !from.contains(id));
+                if !to.is_empty() {
+                    condensed.add(from.clone(), to, survives_padding);
+                }
+            }
+        }
+        condensed
+    }
+
     /// Every mention of a column.
     pub fn columns_mut(&mut self) -> impl Iterator<Item = &mut ColumnId> {
         let rules = self.rules.iter_mut();
@@ -116,6 +151,22 @@ mod tests {
         assert_eq!(dependencies.closure([other]), [other, key].into());
         dependencies.add_not_null(key);
         assert_eq!(dependencies.closure([other]), [other, key, value].into());
+    }
+
+    #[test]
+    fn condensing_keeps_what_passes_through_hidden_columns() {
+        let [key, value, constant, other] = IDS;
+        let hidden: Vec<ColumnId> = (4..4000).map(ColumnId).collect();
+        let mut dependencies = Dependencies::default();
+        for link in [&[key][..], &hidden, &[value]].concat().windows(2) {
+            dependencies.add(vec![link[0]], vec![link[1]], true);
+        }
+        dependencies.add(vec![], vec![constant], false);
+        let mut condensed = dependencies.condensed(&IDS);
+        assert!(condensed.columns_mut().count() < 20);
+        assert_eq!(condensed.closure([key]), [key, value, constant].into());
+        assert_eq!(condensed.closure([other]), [other, constant].into());
+        assert_eq!(condensed.padded().closure([key]), [key, value].into());
     }
 
     #[test]

@@ -3,7 +3,11 @@
 mod aliases;
 mod decorrelate;
 mod implied;
+mod limits;
+mod lists;
+mod null_aware;
 mod push_down;
+mod quantified;
 mod shared;
 mod simplify;
 
@@ -13,13 +17,23 @@ use porpoise_functions::Context;
 use porpoise_types::Result;
 
 use crate::logical::{Plan, Query};
+pub use implied::is_total;
 
 pub fn rewrite(query: &mut Query, context: &Arc<Context>) -> Result<()> {
     shared::inline_single_uses(query);
     aliases::remove(query);
+    let mut list_joins = 0;
     for plan in std::iter::once(&mut query.root).chain(&mut query.shared) {
+        let columns = &mut query.columns;
+        quantified::compare_with_extremes(plan, columns, &context.settings)?;
         simplify::simplify(plan, context);
-        decorrelate::pull_up_conditions(plan, &mut query.columns, context)?;
+        lists::Lists {
+            columns,
+            context,
+            joins: &mut list_joins,
+        }
+        .look_up(plan);
+        decorrelate::pull_up_conditions(plan, columns, context)?;
         push_down(plan, context);
     }
     // This keeps the outer rows of a subquery, so it waits until they have been filtered.
@@ -27,6 +41,11 @@ pub fn rewrite(query: &mut Query, context: &Arc<Context>) -> Result<()> {
         for plan in std::iter::once(&mut query.root).chain(&mut query.shared) {
             push_down(plan, context);
         }
+    }
+    // By now it is known which tests are mere conditions, and where the filters are.
+    null_aware::split_tests(query, &context.settings)?;
+    for plan in std::iter::once(&mut query.root).chain(&mut query.shared) {
+        limits::postpone_columns(plan, context);
     }
     Ok(())
 }

@@ -10,8 +10,9 @@ use super::implied::{self, is_total, rejects_nulls};
 use super::simplify::{conjuncts, fold};
 use crate::logical::{ColumnSet, Join, JoinKind, Plan, reads_any};
 
-/// A condition does not take in the definitions of its columns if that adds more terms than this.
-const MAX_GROWTH: usize = 64;
+/// A condition does not take in the definitions of its columns if it would grow beyond this many
+/// terms. Its own literals do not count, so that a long IN list can still move.
+const MAX_TERMS: usize = 128;
 
 pub struct PushDown<'a> {
     pub context: &'a Arc<Context>,
@@ -57,12 +58,13 @@ impl PushDown<'_> {
             columns.iter().map(|(id, expr)| (*id, expr)).collect();
         let (mut below, mut above) = (Vec::new(), Vec::new());
         for condition in conditions {
-            let mut growth = 0;
+            let (mut terms, mut growth) = (0, 0);
             condition.walk(&mut |expr| {
                 let definition = expr.as_column().and_then(|id| definitions.get(&id));
+                terms += usize::from(expr.as_literal().is_none());
                 growth += definition.map_or(0, |definition| definition.size() - 1);
             });
-            if growth > MAX_GROWTH || !movable(&condition) {
+            if (growth > 0 && terms + growth > MAX_TERMS) || !movable(&condition) {
                 above.push(condition);
                 continue;
             }

@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 
 use porpoise_types::{
-    Code, DataType, DecimalType, Error, IntType, Lane, Result, Value, decimal, display, i256,
+    Code, DataType, DecimalType, Error, IntType, Lane, Result, Value, decimal, i256,
 };
 use porpoise_vector::{Flat, NullBuffer, Values, Width, selection};
 
 use super::exact::{ExactOperator, Outcome};
-use super::{Digits, Operator, out_of_range};
+use super::{Digits, Operator, overflow};
 use crate::declare::{Batch, Call, Kernel};
 use crate::scalar::operands::{Operands, position, zip_with};
 
@@ -16,7 +16,7 @@ pub fn kernel(operator: Operator, call: &mut Call<'_>) -> Result<Kernel> {
     let site = Site {
         operator,
         operands: Operands::take(call),
-        types: [0, 1].map(|side| call.arg_type(side).clone()),
+        overflow: overflow(call),
         result: call.result_type().clone(),
     };
     if site.result.lane() == Lane::Real {
@@ -25,7 +25,7 @@ pub fn kernel(operator: Operator, call: &mut Call<'_>) -> Result<Kernel> {
             site.finish(batch, apply_to_reals(operator, left, right))
         });
     }
-    let operands_held = site.types.each_ref().map(|ty| Digits::of(ty).held);
+    let operands_held = [0, 1].map(|side| Digits::of(call.arg_type(side)).held);
     let mut exact = ExactOperator::new(operator, operands_held, Digits::of(&site.result).held);
     let prepared = exact.prepare(&site.operands);
     let apply = move |batch: &Batch<'_>| {
@@ -96,7 +96,7 @@ fn apply_to_reals(operator: Operator, left: &[f64], right: &[f64]) -> Outcome {
 struct Site {
     operator: Operator,
     operands: Operands,
-    types: [DataType; 2],
+    overflow: Error,
     result: DataType,
 }
 
@@ -109,8 +109,8 @@ impl Site {
             }
             _ => None,
         });
-        if let Some(row) = overflow {
-            return Err(self.overflow(batch, row));
+        if overflow.is_some() {
+            return Err(self.overflow.clone());
         }
         let nulls = self
             .operator
@@ -136,18 +136,6 @@ impl Site {
             }
         }
         Some(nulls)
-    }
-
-    fn overflow(&self, batch: &Batch<'_>, row: usize) -> Error {
-        let operands = self.operands.of(batch);
-        let [left, right] = [0, 1].map(|side| {
-            let value = operands[side].get(position(operands[side].len(), row));
-            display::to_string(value, &self.types[side], &batch.context.settings)
-        });
-        out_of_range(
-            &self.result,
-            &format!("({left} {} {right})", self.operator.symbol()),
-        )
     }
 }
 

@@ -19,7 +19,7 @@ use porpoise_types::{Code, DataType, Error};
 use sign::Change;
 pub use typing::{Digits, real_type};
 
-use crate::declare::{Function, Nulls, Param};
+use crate::declare::{Call, Function, Nulls, Param};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
@@ -143,6 +143,12 @@ pub const FUNCTIONS: &[Function] = &[
         ],
     ),
 ];
+
+/// The error that the result of a call does not fit its type.
+fn overflow(call: &Call<'_>) -> Error {
+    call.expr
+        .error(|text| out_of_range(call.result_type(), text))
+}
 
 /// The error that the result of `expression` does not fit its type.
 pub fn out_of_range(ty: &DataType, expression: &str) -> Error {

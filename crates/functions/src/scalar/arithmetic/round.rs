@@ -1,12 +1,12 @@
 //! ROUND: half away from zero for exact numbers, and half to even for doubles.
 
 use porpoise_types::{
-    DataType, DecimalType, IntSize, IntType, Lane, Result, Value, ValueRef, decimal, display, i256,
+    DataType, DecimalType, IntSize, IntType, Lane, Result, Value, ValueRef, decimal, i256,
 };
 use porpoise_vector::Values;
 
 use super::sign::convert_number;
-use super::{Digits, out_of_range};
+use super::{Digits, overflow};
 use crate::Expr;
 use crate::declare::{Binding, Call, Kernel, map_values};
 use crate::scalar::constant::quiet_value;
@@ -58,8 +58,8 @@ fn places(value: ValueRef<'_>) -> i32 {
 }
 
 pub fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
-    let (from, to) = (call.arg_type(0).clone(), call.result_type().clone());
-    let held = Digits::of(&from).held;
+    let (to, overflow) = (call.result_type().clone(), overflow(call));
+    let held = Digits::of(call.arg_type(0)).held;
     let constant = call.args()[1]
         .as_literal()
         .map(|value| places(value.as_ref()));
@@ -75,17 +75,14 @@ pub fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
             call.take_constant(1);
             Kernel::total(|batch| batch.args[0].clone())
         }
-        _ => map_values(call.result_type(), move |args, context| {
+        _ => map_values(call.result_type(), move |args, _| {
             let places = places(args[1]);
             let rounded = match args[0] {
                 ValueRef::Exact(value) => round_exact(value, held, places, &to).map(Value::Exact),
                 ValueRef::Real(value) => round_real(value, places).map(Value::Real),
                 _ => Some(Value::Null),
             };
-            rounded.ok_or_else(|| {
-                let value = display::to_string(args[0], &from, &context.settings);
-                out_of_range(&to, &format!("round({value},{places})"))
-            })
+            rounded.ok_or_else(|| overflow.clone())
         }),
     }
 }

@@ -1,11 +1,11 @@
 //! Negation and ABS.
 
-use porpoise_types::{DataType, DecimalType, Lane, Result, Value, display};
+use porpoise_types::{DataType, DecimalType, Lane, Result, Value};
 use porpoise_vector::{Flat, Values, Width, with_width};
 
 use super::binary::first_outside;
 use super::integers::magnitude_bits;
-use super::{Digits, out_of_range, real_type};
+use super::{Digits, overflow, real_type};
 use crate::Expr;
 use crate::declare::{Binding, Call, Kernel, Param};
 use crate::scalar::constant::quiet_value;
@@ -59,21 +59,17 @@ pub enum Change {
 }
 
 pub fn kernel(change: Change, call: &mut Call<'_>) -> Result<Kernel> {
-    let (from, to) = (call.arg_type(0).clone(), call.result_type().clone());
-    let int = match to {
+    let int = match *call.result_type() {
         DataType::Int(int) if u32::from(int.digits) > i64::MAX.ilog10() => int,
         _ => return Kernel::total(move |batch| apply(change, batch.values(0)).into()),
     };
+    let overflow = overflow(call);
     Kernel::fallible(move |batch| {
         let results = apply(change, batch.values(0));
-        let Some(row) = first_outside(&results, int) else {
-            return Ok(Flat::from(results));
-        };
-        let value = display::to_string(batch.args[0].get(row), &from, &batch.context.settings);
-        Err(match change {
-            Change::Negate => out_of_range(&to, &format!("-({value})")),
-            Change::Abs => out_of_range(&to, &format!("abs({value})")),
-        })
+        match first_outside(&results, int) {
+            Some(_) => Err(overflow.clone()),
+            None => Ok(Flat::from(results)),
+        }
     })
 }
 

@@ -148,3 +148,25 @@ fn small_values_stay_narrow() {
     let most = Values::from(vec![i64::MAX]);
     assert_eq!(combine::<Sum>(&most, &most).unwrap().width(), Width::I128);
 }
+
+#[test]
+fn an_overflow_names_its_expression_and_place() {
+    use porpoise_types::{DataType, Settings, Span, Value};
+
+    use crate::{ColumnId, Context, Expr, evaluate_constant};
+
+    let big = Expr::column(ColumnId(0), DataType::BIGINT, false);
+    let one = Expr::literal(Value::int(1), DataType::BIGINT);
+    let plain = Expr::call("+", vec![big, one], &Settings::default()).unwrap();
+    let span = Some(Span { start: 7, end: 12 });
+    let mut sum = plain.clone().written_at(span, &|_| "t.big".to_owned());
+    assert_eq!(sum, plain);
+
+    sum.substitute(&|_| Some(Expr::literal(Value::int(i64::MAX), DataType::BIGINT)));
+    let error = evaluate_constant(&sum, &Context::default()).unwrap_err();
+    assert_eq!(
+        error.message(),
+        "BIGINT value is out of range in '(t.big + 1)'"
+    );
+    assert_eq!(error.span(), span);
+}

@@ -8,8 +8,8 @@ mod tests;
 
 use porpoise_types::temporal::{Date, DateTime};
 use porpoise_types::text::Charset;
-use porpoise_types::{DataType, Result, TextType, convert};
-use porpoise_vector::{Flat, FlatBuilder};
+use porpoise_types::{Collation, DataType, Result, TextKind, TextType, convert};
+use porpoise_vector::{Flat, FlatBuilder, Values};
 
 use crate::declare::{Batch, Call, Function, Kernel, Nulls, Param, map_exact};
 
@@ -62,7 +62,10 @@ fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
         }
         _ if let Some(kernel) = exact::kernel(&pair) => kernel,
         _ if pair.always_fits() => Kernel::total(move |batch| pair.convert_quietly(batch)),
-        _ => Kernel::fallible(move |batch| pair.convert_rows(batch)),
+        _ => Kernel::fallible(move |batch| {
+            batch.memory.reserve(pair.text_bytes(batch))?;
+            pair.convert_rows(batch)
+        }),
     }
 }
 
@@ -125,6 +128,22 @@ impl Pair {
         };
         [from, Charset::Binary].contains(&to.collation.charset())
             && !convert::may_cut(&self.from, to)
+    }
+
+    /// About how much text the results take, where their number does not bound it.
+    fn text_bytes(&self, batch: &Batch<'_>) -> usize {
+        match (&self.to, batch.values(0)) {
+            (DataType::Text(to), _)
+                if to.kind == TextKind::Fixed && to.collation == Collation::Binary =>
+            {
+                batch.rows.saturating_mul(to.length as usize)
+            }
+            (DataType::Text(to), Values::Bytes(texts)) => {
+                let longest = to.length as usize * to.collation.charset().max_char_len() as usize;
+                texts.iter().map(|text| text.len().min(longest)).sum()
+            }
+            _ => 0,
+        }
     }
 
     fn convert_rows(&self, batch: &Batch<'_>) -> Result<Flat> {

@@ -45,6 +45,7 @@ fn check(from: &DataType, to: &DataType, values: &[Value]) {
         args: &args,
         rows: values.len(),
         context: &context,
+        memory: &crate::eval::TextMemory::new(&context.memory),
     })
     .unwrap();
 

@@ -12,7 +12,7 @@ use crate::scalar::constant::quiet_value;
 const MAX_COPIED_NODES: usize = 1_000_000;
 
 /// What IN becomes: a subject and literals of its encoding, none of them NULL.
-static LOOKUP: Function = Function::new(
+pub static LOOKUP: Function = Function::new(
     "in",
     &[Param::Any, Param::Any],
     |_| Ok(DataType::BOOL),
@@ -58,11 +58,11 @@ fn add_tests(
     items: Vec<Expr>,
     settings: &Settings,
 ) -> Result<()> {
-    let (mut lookup, mut others, mut has_null) = (vec![subject.clone()], Vec::new(), false);
+    let (mut constants, mut others, mut has_null) = (Vec::new(), Vec::new(), false);
     for item in items {
         match quiet_value(&item, settings) {
             Some(value) if value.is_null() => has_null = true,
-            Some(value) => lookup.push(Expr::literal(value, item.ty)),
+            Some(value) => constants.push(Expr::literal(value, item.ty)),
             None => others.push(item),
         }
     }
@@ -70,8 +70,8 @@ fn add_tests(
         let message = format!("An IN list expands to over {MAX_COPIED_NODES} terms");
         return Err(Error::new(Code::CAPACITY_EXCEEDED, message));
     }
-    if lookup.len() > 1 {
-        tests.push(LOOKUP.bind(lookup, settings)?);
+    if !constants.is_empty() {
+        tests.push(subject.clone().among(constants));
     }
     for item in others {
         tests.push(Expr::call("=", vec![subject.clone(), item], settings)?);

@@ -14,6 +14,7 @@ mod tests;
 
 use align::{Purpose, align};
 use kernel::Test;
+pub use list::LOOKUP;
 use porpoise_types::{DataType, Result, Settings};
 
 use crate::Expr;

@@ -3,7 +3,6 @@
 use porpoise_types::text::Case;
 use porpoise_types::{DataType, Result};
 
-use super::reserve_results;
 use super::typing::{derivation, string_type};
 use crate::declare::{Binding, Call, Function, Kernel, Nulls, Param};
 
@@ -39,7 +38,7 @@ fn kernel(call: &Call<'_>, case: Case) -> Result<Kernel> {
     let collation = call.arg_type(0).collation();
     Kernel::fallible(move |batch| {
         let texts = batch.values(0).strings();
-        let mut results = reserve_results(batch.rows, texts.text_bytes())?;
+        let mut results = batch.reserve_strings(texts.text_bytes())?;
         for text in texts.iter() {
             results.write(|out| case.append(text, collation, out))?;
         }

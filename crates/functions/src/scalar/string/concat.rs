@@ -4,7 +4,6 @@ use porpoise_types::text::result_collation;
 use porpoise_types::{Code, Collation, DataType, Error, Result, TextType};
 use porpoise_vector::{Flat, NullBuffer, Strings};
 
-use super::reserve_results;
 use super::typing::{byte_length, convert_args, derivation, string_type};
 use crate::declare::{Batch, Binding, Function, Kernel, Nulls, Param};
 
@@ -63,7 +62,7 @@ fn concat(batch: &Batch<'_>) -> Result<Flat> {
     }
     let fits = |length: &usize| *length <= MAX_RESULT_BYTES;
 
-    let mut results = reserve_results(batch.rows, lengths.iter().copied().filter(fits).sum())?;
+    let mut results = batch.reserve_strings(lengths.iter().copied().filter(fits).sum())?;
     for (row, length) in lengths.iter().enumerate() {
         if fits(length) {
             results.write(|out| {

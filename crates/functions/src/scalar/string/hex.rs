@@ -3,7 +3,6 @@
 use porpoise_types::{Code, Coercibility, DataType, Error, Lane, Result};
 use porpoise_vector::{Extent, Flat, Strings};
 
-use super::reserve_results;
 use super::typing::{byte_length, string_type};
 use crate::declare::{Batch, Binding, Function, Kernel, Nulls, Param};
 
@@ -50,7 +49,7 @@ fn of_integers(batch: &Batch<'_>) -> Flat {
 
 fn of_strings(batch: &Batch<'_>) -> Result<Flat> {
     let texts = batch.values(0).strings();
-    let mut results = reserve_results(batch.rows, 2 * texts.text_bytes())?;
+    let mut results = batch.reserve_strings(2 * texts.text_bytes())?;
     for text in texts.iter() {
         if 2 * text.len() > Extent::MAX_LENGTH {
             let message = format!("Result of hex() is over {} bytes", Extent::MAX_LENGTH);

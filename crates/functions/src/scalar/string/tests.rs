@@ -154,3 +154,25 @@ fn a_concatenation_over_the_packet_limit_is_null() {
     assert_eq!(result, Ok(Value::Null));
     assert_eq!(context.warnings().0[0].code().number, 1301);
 }
+
+#[test]
+fn results_count_against_the_memory_limit_until_the_next_chunk() {
+    let pool = porpoise_memory::Pool::root(1 << 20);
+    let context = Arc::new(Context::with_memory(Default::default(), &pool));
+    let long = literal(vec![b'a'; 1000], Collation::Binary);
+    let column = Expr::column(ColumnId(0), long.ty.clone(), false);
+    let joined = call("concat", &[column, long]).unwrap();
+    let expr = call("upper", &[joined]).unwrap();
+    let mut evaluator = Evaluator::new(&expr, &[ColumnId(0)], &context).unwrap();
+    let mut evaluate = |rows| {
+        let texts: porpoise_vector::Strings = std::iter::repeat_n("", rows).collect();
+        let chunk = Chunk::new(vec![Flat::from(texts).into()], rows);
+        evaluator.evaluate(&chunk).map(|_| pool.used())
+    };
+    assert_eq!(evaluate(500), Ok(500_000));
+    assert_eq!(evaluate(400), Ok(400_000));
+    assert_eq!(
+        evaluate(600).unwrap_err().code(),
+        porpoise_types::Code::OUT_OF_MEMORY
+    );
+}

@@ -13,6 +13,9 @@ use crate::bind::column_type::{
     too_precise, too_wide,
 };
 
+/// MySQL's default `max_allowed_packet`. Padding a string beyond it gives NULL.
+const MAX_PADDED_BYTES: u64 = 64 << 20;
+
 impl<'a> Binder<'a> {
     pub(super) fn cast(&mut self, operand: &'a ast::Expr, to: &CastType) -> Result<Expr> {
         const NAME: &str = "CAST";
@@ -64,6 +67,10 @@ impl<'a> Binder<'a> {
             Some(_) if collation == Collation::Binary => (TextKind::Fixed, characters),
             None if characters * width > MAX_VARYING_BYTES => (TextKind::Large, characters * width),
             _ => (TextKind::Varying, characters),
+        };
+        let value = match kind {
+            TextKind::Fixed if length > MAX_PADDED_BYTES => Expr::null(DataType::Null),
+            _ => value,
         };
         value.cast(&DataType::Text(TextType {
             kind,

@@ -13,7 +13,7 @@ use porpoise_functions::unify::choice;
 use porpoise_syntax::ast::{
     self, BinaryOp, CompareOp, ExprKind, IsTest, Literal, Quantifier, TimeUnit, UnaryOp,
 };
-use porpoise_types::{DataType, Result};
+use porpoise_types::{DataType, Result, Span};
 
 use super::Binder;
 use crate::Variable;
@@ -40,11 +40,19 @@ impl<'a> Binder<'a> {
             match &expr.kind {
                 ExprKind::Literal(literal) => binder.literal(literal),
                 ExprKind::Row(fields) => binder.operands(fields).map(Operand::Row),
-                ExprKind::Subquery(query) => binder.scalar_subquery(query),
-                _ => binder.scalar(expr).map(Operand::Scalar),
+                ExprKind::Subquery(query) => binder.scalar_subquery(query, expr.span),
+                _ => binder
+                    .scalar(expr)
+                    .map(|bound| Operand::Scalar(binder.written_at(bound, expr.span))),
             }
         });
         operand.map_err(|error| error.at(expr.span))
+    }
+
+    /// Notes how an expression was written. A place within a view is none in the statement.
+    fn written_at(&self, expr: Expr, span: Span) -> Expr {
+        let span = self.statement.open_views.is_empty().then_some(span);
+        expr.written_at(span, &|id| self.statement.columns.name(id).to_owned())
     }
 
     fn operands(&mut self, exprs: impl IntoIterator<Item = &'a ast::Expr>) -> Result<Vec<Operand>> {

@@ -2,7 +2,7 @@
 
 use porpoise_functions::Expr;
 use porpoise_syntax::ast::{self, CompareOp, QueryBody};
-use porpoise_types::{DataType, Error, Result};
+use porpoise_types::{DataType, Error, Result, Span};
 
 use super::operand::{Operand, wrong_width};
 use crate::bind::Binder;
@@ -13,10 +13,10 @@ use crate::bind::rows::{Count, Rows};
 use crate::logical::{JoinKind, Plan};
 
 impl<'a> Binder<'a> {
-    pub(super) fn scalar_subquery(&mut self, query: &'a ast::Query) -> Result<Operand> {
+    pub(super) fn scalar_subquery(&mut self, query: &'a ast::Query, span: Span) -> Result<Operand> {
         let rows = self.query(query, Purpose::Values)?;
         if rows.count == Count::Any {
-            return self.checked_single_row(rows);
+            return self.checked_single_row(rows, span);
         }
         let values = rows.columns.iter().map(|column| Expr {
             nullable: column.nullable || rows.count != Count::One,
@@ -33,7 +33,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Counts the rows, so that too many are an error only where the value is wanted.
-    fn checked_single_row(&mut self, rows: Rows) -> Result<Operand> {
+    fn checked_single_row(&mut self, rows: Rows, span: Span) -> Result<Operand> {
         let call = self.builtin_aggregate("count", Vec::new())?;
         let count = self.new_column("count(*)", call.ty.clone());
         let mut aggregates = vec![(count, call)];
@@ -41,7 +41,7 @@ impl<'a> Binder<'a> {
         for column in &rows.columns {
             let value = self.any_value(self.read(column), &mut aggregates)?;
             let args = [count, value].map(|id| self.statement.columns.expr(id));
-            values.push(self.call("single_row", args.into())?);
+            values.push(self.written_at(self.call("single_row", args.into())?, span));
         }
         self.add_subquery(Subquery {
             kind: JoinKind::Left,

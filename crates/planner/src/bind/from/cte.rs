@@ -70,11 +70,12 @@ impl<'a> Binder<'a> {
                 if correlated {
                     return Ok(Some(rows));
                 }
+                let visible = rows.ids();
                 let body = Body {
                     index: self.share(rows.plan),
                     columns: rows.columns,
                     order: rows.order,
-                    dependencies: rows.dependencies,
+                    dependencies: rows.dependencies.condensed(&visible),
                 };
                 self.ctes[index].state = State::Shared(body.clone());
                 body
