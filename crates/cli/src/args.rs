@@ -103,7 +103,6 @@ impl DatabaseArgs {
                 step_percent: self.memory_growth,
             },
             files,
-            ..Options::default()
         })
     }
 }

@@ -105,7 +105,7 @@ fn an_unusable_folder_names_the_setting() {
 
 #[test]
 fn a_limit_that_is_too_small_names_the_setting() {
-    let mut terminal = shell(porpoise(&["--memory-limit", "1K"], ""));
+    let mut terminal = shell(porpoise(&["--memory-limit", "64K"], ""));
     fails_and_carries_on(&mut terminal, &large_sort(), "--memory-limit");
 
     let (status, _, stderr) = run(&["--memory-limit", "1"], "SELECT 1");
