@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use porpoise_functions::aggregate::AggregateCall;
 use porpoise_functions::{ColumnId, ColumnTable, Expr};
+use porpoise_types::Collation;
 
 use crate::source::Source;
 
@@ -159,4 +160,6 @@ pub enum Test {
 pub struct SortKey {
     pub column: ColumnId,
     pub descending: bool,
+    /// Takes the place of a text column's own, so that the sort need not hold the text twice.
+    pub collation: Option<Collation>,
 }

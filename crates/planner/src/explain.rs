@@ -183,7 +183,10 @@ impl<'a> Explainer<'a> {
     }
 
     fn sort_key(&self, key: &SortKey) -> String {
-        self.name(key.column) + if key.descending { " desc" } else { "" }
+        let collation = key.collation.map(|it| format!(" collate {}", it.name()));
+        self.name(key.column)
+            + &collation.unwrap_or_default()
+            + if key.descending { " desc" } else { "" }
     }
 
     fn expr(&self, expr: &Expr) -> String {

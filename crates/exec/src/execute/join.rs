@@ -215,7 +215,8 @@ impl Executor<'_> {
         let positions = node.output.len()..spec.output.len();
         let keys = positions.map(|position| SortColumn::new(position, DataType::BIGINT, true));
         let output = (0..node.output.len()).collect();
-        let sort = Arc::new(OrderBy::new(keys.collect(), output, None, stash, sizes));
+        let sort = OrderBy::new(keys.collect(), output, None, stash, sizes);
+        let sort = Arc::new(sort.obeying(&self.context.control));
         self.run(node, vec![joined], sort.clone())?;
         Ok(vec![self.engine.install(|| sort.no_more_input())?])
     }

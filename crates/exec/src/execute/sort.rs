@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use porpoise_functions::ColumnId;
-use porpoise_types::Result;
+use porpoise_types::{DataType, Result};
 
 use super::{Executor, positions};
 use crate::pipeline::Feed;
@@ -23,18 +23,16 @@ impl Executor<'_> {
             .iter()
             .zip(positions(&columns, &input.output)?)
             .map(|(key, position)| {
-                let ty = self.plan.columns.ty(key.column).clone();
+                let mut ty = self.plan.columns.ty(key.column).clone();
+                if let (DataType::Text(text), Some(collation)) = (&mut ty, key.collation) {
+                    text.collation = collation;
+                }
                 SortColumn::new(position, ty, key.descending)
             });
         let (keys, output) = (keys.collect(), positions(&node.output, &input.output)?);
         let (meter, sizes) = (self.meter(node), self.engine.sizes());
-        let sort = Arc::new(OrderBy::new(
-            keys,
-            output,
-            limit,
-            meter.stash.clone(),
-            sizes,
-        ));
+        let sort = OrderBy::new(keys, output, limit, meter.stash.clone(), sizes);
+        let sort = Arc::new(sort.obeying(&self.context.control));
         self.thresholds
             .extend(sort.threshold().map(|threshold| (node.id, threshold)));
         let feeds = self.feeds(input)?;

@@ -4,7 +4,7 @@ use porpoise_memory::{Pool, Reservation};
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
 
-use super::columns::{flat_bytes, join, rows_within};
+use super::columns::{join, rows_within};
 use super::key::{SortColumn, comparison_sort, key_columns};
 use super::prefix;
 use super::run::Piece;
@@ -32,7 +32,7 @@ impl Batch {
         }
         self.column_bytes.resize(chunk.columns().len(), 0);
         for (bytes, column) in self.column_bytes.iter_mut().zip(chunk.columns()) {
-            *bytes += flat_bytes(column, 0..chunk.rows());
+            *bytes += column.flat_bytes();
         }
         self.rows += chunk.rows();
         self.chunks.push(chunk);
@@ -83,10 +83,19 @@ impl Batch {
         chunks.into_iter().map(keep).collect()
     }
 
+    /// What joining columns of so many `bytes` takes.
+    fn join_bytes(&self, bytes: usize) -> usize {
+        if self.chunks.len() > 1 { bytes } else { 0 }
+    }
+
     /// The stable order of the rows, and the leading columns that were joined to find it.
     fn order(&self, keys: &[SortColumn], pool: &Pool) -> Result<(Vec<u32>, Chunk)> {
-        let key_bytes = keys.iter().map(|key| self.column_bytes[key.position]);
-        let _scratch = pool.reserve(prefix::scratch_bytes(keys, self.rows, key_bytes.sum()))?;
+        let joins = self.join_bytes(self.column_bytes[..key_columns(keys)].iter().sum());
+        let scratch = |key: &SortColumn| {
+            prefix::scratch_bytes(key, self.rows, self.column_bytes[key.position])
+        };
+        let words = self.rows * prefix::BYTES_PER_ROW;
+        let _scratch = pool.reserve(joins + words + keys.iter().map(scratch).sum::<usize>())?;
 
         let columns = (0..key_columns(keys)).map(|position| join(&self.chunks, position));
         let joined = Chunk::new(columns.collect(), self.rows);
@@ -110,8 +119,8 @@ impl Batch {
     ) -> Result<(Vec<Chunk>, Reservation)> {
         let (mut order, joined) = self.order(keys, pool)?;
         let payload = self.column_bytes[joined.columns().len()..].iter();
-        let scratch = joined.bytes() + payload.max().unwrap_or(&0) + size_of_val(&order[..]);
-        let _scratch = pool.reserve(scratch)?;
+        let joins = self.join_bytes(joined.bytes() + payload.max().unwrap_or(&0));
+        let _scratch = pool.reserve(joins + size_of_val(&order[..]))?;
         let memory = pool.reserve(self.weight())?;
 
         order.truncate(limit);

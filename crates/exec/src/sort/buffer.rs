@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use porpoise_memory::Reservation;
-use porpoise_types::Result;
+use porpoise_types::{Control, Result};
 use porpoise_vector::Chunk;
 use rayon::prelude::*;
 
@@ -59,19 +59,29 @@ impl SortBuffer {
         stash: Arc<Stash>,
         sizes: Sizes,
     ) -> SortBuffer {
-        let Layout { held, keys, output } = Layout::new(keys, output);
-        let limit = limit.unwrap_or(usize::MAX);
+        let task = Task {
+            keys,
+            limit: limit.unwrap_or(usize::MAX),
+            stash,
+            sizes,
+            control: Arc::default(),
+        };
+        SortBuffer::for_task(task, output)
+    }
+
+    pub(super) fn for_task(task: Task, output: Vec<usize>) -> SortBuffer {
+        let Layout { held, keys, output } = Layout::new(task.keys, output);
         SortBuffer {
             held,
             output,
-            task: Task {
-                keys,
-                limit,
-                stash,
-                sizes,
-            },
+            task: Task { keys, ..task },
             morsels: Mutex::default(),
         }
+    }
+
+    /// Lets `control` stop it between two runs or ranges.
+    pub fn obey(&mut self, control: Arc<Control>) {
+        self.task.control = control;
     }
 
     pub fn add_input(&self, morsel: usize, chunk: &Chunk) -> Result<()> {
@@ -118,7 +128,7 @@ impl SortBuffer {
 
     fn add(&self, morsel: usize, mut chunk: Chunk) -> Result<()> {
         let (rows, sizes) = (chunk.rows(), self.task.sizes);
-        let weight = weight(&chunk, 0..rows);
+        let weight = weight(&chunk);
         if rows > 1 && weight > sizes.work_bytes / 4 {
             self.add(morsel, chunk.slice(0, rows / 2))?;
             return self.add(morsel, chunk.slice(rows / 2, rows - rows / 2));
@@ -170,6 +180,7 @@ impl SortBuffer {
 
     fn sort(&self, batch: &Batch) -> Result<Run> {
         let task = &self.task;
+        task.control.check()?;
         let piece = batch.to_piece(&task.keys, task.limit, BLOCKS_PER_RUN, task)?;
         Ok(Run::from_iter([piece]))
     }

@@ -1,45 +1,13 @@
 //! Measuring, joining and copying the columns that a sort moves.
 
-use std::ops::Range;
-
 use arrow_buffer::{Buffer, NullBufferBuilder};
 use porpoise_types::Lane;
-use porpoise_vector::{Chunk, Column, Extent, Flat, Strings, Values, with_width};
+use porpoise_vector::{Chunk, Column, Extent, Flat, Strings};
 
-/// A dictionary with this few bytes of text is weighed by its average entry.
-const LIGHT_DICTIONARY_BYTES: usize = 256;
-
-/// What `rows` take once they are flat, as they may become when joined to others. Each counts
-/// for a byte more, so that rows without columns add up too.
-pub(super) fn weight(chunk: &Chunk, rows: Range<usize>) -> usize {
-    let columns = chunk.columns().iter();
-    rows.len()
-        + columns
-            .map(|it| flat_bytes(it, rows.clone()))
-            .sum::<usize>()
-}
-
-pub(super) fn flat_bytes(column: &Column, rows: Range<usize>) -> usize {
-    let values = column.base().values();
-    let fixed = with_width!(values.width(), T => size_of::<T>()) * rows.len();
-    let Values::Bytes(strings) = values else {
-        return fixed;
-    };
-    let extents = &strings.extents()[..];
-    let length = |&extent: &u64| Extent::length(extent);
-    let is_light = || {
-        (1..=LIGHT_DICTIONARY_BYTES).contains(&extents.len())
-            && strings.text_bytes() <= LIGHT_DICTIONARY_BYTES
-    };
-    let text = match column {
-        Column::Flat(_) => extents[rows].iter().map(length).sum(),
-        Column::Dictionary(dictionary) if !is_light() => {
-            let codes = dictionary.codes[rows].iter();
-            codes.map(|&code| length(&extents[code as usize])).sum()
-        }
-        _ => strings.text_bytes() * rows.len() / extents.len(),
-    };
-    fixed + text
+/// What rows take once they are flat, as they may become when joined to others. Each counts for a
+/// byte more, so that rows without columns add up too.
+pub(super) fn weight(chunk: &Chunk) -> usize {
+    chunk.rows() + chunk.flat_bytes()
 }
 
 /// How many rows make about `wanted` bytes, if `rows` of them make `bytes`.

@@ -1,7 +1,7 @@
 //! Merging runs until they are few enough to be read side by side.
 //!
-//! Where a key range ends, it reads a block of each run that it only partly needs. So it is the
-//! sum of the runs' block sizes, their *edge*, that has to fit in memory.
+//! Where a key range ends, it reads a block of each run that it only partly needs. The sum of the
+//! runs' block sizes is their *edge*. A range has to be larger than that, and to fit in memory.
 
 use porpoise_memory::Reclaim;
 use porpoise_types::Result;

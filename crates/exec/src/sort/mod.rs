@@ -21,6 +21,7 @@ mod columns;
 mod key;
 mod merge;
 mod order_by;
+mod pile;
 mod prefix;
 mod ranges;
 mod run;

@@ -7,7 +7,9 @@ use porpoise_types::Result;
 use porpoise_vector::Chunk;
 
 use super::batch::Batch;
-use super::key::{SortColumn, compare_rows};
+use super::columns::weight;
+use super::key::{SortColumn, compare_rows, key_columns};
+use super::pile::Pile;
 use super::run::{Piece, Run};
 use super::splitters::{self, Splitter};
 use super::task::Task;
@@ -28,7 +30,7 @@ pub struct SortedRanges {
 /// A splitter with its row at hand.
 struct Bound<'a> {
     splitter: &'a Splitter,
-    row: Held,
+    row: Chunk,
 }
 
 impl SortedRanges {
@@ -74,10 +76,13 @@ impl SortedRanges {
         range: usize,
         finish: impl FnOnce(&Batch, &[SortColumn], usize) -> Result<R>,
     ) -> Result<R> {
-        let parts = self.load(range)?;
-        let batch: Batch = parts.iter().map(|part| part.chunk.clone()).collect();
+        let mut memory = self.task.pool().reservation();
+        let (rows, seams) = self.load(range, &mut memory)?;
         let keys = &self.task.keys[..];
-        let in_order = follow_each_other(batch.chunks(), keys);
+        // With presorted input or a repeated key, the slices are in order as they stand.
+        let follows = |&seam: &usize| compare_rows(keys, (&rows, seam - 1), (&rows, seam)).is_le();
+        let in_order = seams.iter().all(follows);
+        let batch = Batch::from_iter([rows]);
         let (ranges, last_rows) = self.wanted;
         let limit = if range + 1 == ranges {
             last_rows
@@ -87,32 +92,41 @@ impl SortedRanges {
         finish(&batch, if in_order { &[] } else { keys }, limit)
     }
 
-    /// Reads the blocks that may overlap a range, and trims those at its ends.
-    fn load(&self, range: usize) -> Result<Vec<Held>> {
+    /// The slices of a range end to end, and the rows at which all but the first start.
+    fn load(&self, range: usize, memory: &mut Reservation) -> Result<(Chunk, Vec<usize>)> {
+        self.task.control.check()?;
         let (low, high) = (self.bound(range)?, self.bound(range + 1)?);
-        let mut all = Vec::new();
-        for (number, run) in self.runs.iter().enumerate() {
-            let (start, end) = (self.doubt(number, &low), self.doubt(number, &high));
-            let mut parts = run.load(start.start..end.end)?;
-            if let Some(high) = high.as_ref().filter(|_| !end.is_empty())
-                && let Some(last) = parts.pop()
-            {
-                let rows = last.chunk.rows();
-                let cut = self.search(number, &last.chunk, rows - end.len()..rows, high);
-                parts.push(last.slice(0..cut));
+        let doubts = |number| [&low, &high].map(|bound| self.doubt(number, bound));
+        let doubts: Vec<[Range<usize>; 2]> = (0..self.runs.len()).map(doubts).collect();
+        // The rows in doubt at the start are about as many as those at the end that stay out.
+        let likely = doubts.iter().map(|[start, end]| end.end - start.end);
+        let rows = likely.sum::<usize>();
+        let bytes = self.splitters[range].weight;
+        memory.grow(bytes)?;
+
+        let mut pile = Pile::with_room(rows + rows / 8, bytes);
+        let (mut seams, mut filled) = (Vec::new(), 0);
+        for (number, [start, end]) in doubts.into_iter().enumerate() {
+            let mut at = start.start;
+            for part in self.runs[number].load(start.start..end.end)? {
+                let rows = part.chunk.rows();
+                let cut = |doubt: &Range<usize>, bound: &Option<Bound<'_>>| {
+                    let within = |row: usize| row.saturating_sub(at).min(rows);
+                    let doubt = within(doubt.start)..within(doubt.end);
+                    self.search(number, &part.chunk, doubt, bound)
+                };
+                let wanted = cut(&start, &low)..cut(&end, &high);
+                at += rows;
+                if !wanted.is_empty() {
+                    let slice = part.slice(wanted);
+                    filled += weight(&slice.chunk);
+                    memory.resize(filled.max(bytes))?;
+                    seams.extend(Some(pile.rows()).filter(|&rows| rows > 0));
+                    pile.push(&slice.chunk);
+                }
             }
-            let mut parts = parts.into_iter();
-            if let Some(low) = low.as_ref().filter(|_| !start.is_empty())
-                && let Some(first) = parts.next()
-            {
-                let rows = first.chunk.rows();
-                let cut = self.search(number, &first.chunk, 0..start.len().min(rows), low);
-                all.push(first.slice(cut..rows));
-            }
-            all.extend(parts);
-            all.pop_if(|part| part.chunk.is_empty());
         }
-        Ok(all)
+        Ok((pile.finish(), seams))
     }
 
     /// Where a range starts. `None` is the end of all rows.
@@ -122,7 +136,9 @@ impl SortedRanges {
         };
         let run = &self.runs[splitter.run];
         let row = run.row_of_mark(splitter.marks_before[splitter.run] as usize);
-        let row = run.load(row..row + 1)?.pop();
+        let keys: Vec<usize> = (0..key_columns(&self.task.keys)).collect();
+        let copy = |part: Held| part.chunk.project(&keys).take(&[0]).compact();
+        let row = run.load(row..row + 1)?.pop().map(copy);
         Ok(row.map(|row| Bound { splitter, row }))
     }
 
@@ -146,11 +162,20 @@ impl SortedRanges {
     }
 
     /// The first of `rows`, in a part of run `number`, that does not come before `bound`.
-    fn search(&self, number: usize, part: &Chunk, rows: Range<usize>, bound: &Bound<'_>) -> usize {
+    fn search(
+        &self,
+        number: usize,
+        part: &Chunk,
+        rows: Range<usize>,
+        bound: &Option<Bound<'_>>,
+    ) -> usize {
+        let Some(bound) = bound else {
+            return rows.end;
+        };
         let (mut low, mut high) = (rows.start, rows.end);
         while low < high {
             let middle = low.midpoint(high);
-            let order = compare_rows(&self.task.keys, (part, middle), (&bound.row.chunk, 0));
+            let order = compare_rows(&self.task.keys, (part, middle), (&bound.row, 0));
             if order.then(number.cmp(&bound.splitter.run)).is_lt() {
                 low = middle + 1;
             } else {
@@ -178,15 +203,10 @@ impl SortedRanges {
         for (number, run) in self.runs.iter().enumerate() {
             let doubt = self.doubt(number, &bound);
             total += doubt.start;
-            for (part, bound) in run.load(doubt)?.iter().zip(&bound) {
-                total += self.search(number, &part.chunk, 0..part.chunk.rows(), bound);
+            for part in run.load(doubt)? {
+                total += self.search(number, &part.chunk, 0..part.chunk.rows(), &bound);
             }
         }
         Ok(total)
     }
-}
-
-/// Whether sorted slices are in order as they stand, as with presorted input or a repeated key.
-fn follow_each_other(slices: &[Chunk], keys: &[SortColumn]) -> bool {
-    slices.is_sorted_by(|a, b| compare_rows(keys, (a, a.rows() - 1), (b, 0)).is_le())
 }

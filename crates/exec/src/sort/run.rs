@@ -57,7 +57,7 @@ impl Piece {
         let ends = marks[1..].iter().map(|&end| end as usize).chain([rows]);
         let spans = marks.iter().zip(ends);
         let weights: Vec<usize> = spans
-            .map(|(&start, end)| weight(&sorted, start as usize..end))
+            .map(|(&start, end)| weight(&sorted.slice(start as usize, end - start as usize)))
             .collect();
 
         let keys: Vec<usize> = (0..key_columns(&task.keys)).collect();

@@ -16,23 +16,31 @@ pub(super) struct Splitter {
     pub run: usize,
     /// For each run, how many of its marks come before this row.
     pub marks_before: Vec<u32>,
+    /// About what the range weighs.
+    pub weight: usize,
 }
 
 /// A splitter for each range in order, of about equal weight. `memory` grows to cover them.
 pub(super) fn choose(runs: &[Run], task: &Task, memory: &mut Reservation) -> Result<Vec<Splitter>> {
     let wanted = range_weight(runs, task);
-    let (mut splitters, mut marks_before) = (Vec::new(), vec![0; runs.len()]);
-    let (mut weight, mut marks) = (wanted, LEAST_BLOCK_ROWS);
-    visit_marks(runs, task, &mut |run, mark_weight| {
-        // A range may become a piece of a merged run, which must have more rows than marks.
-        if weight >= wanted && marks >= LEAST_BLOCK_ROWS {
-            memory.grow(size_of::<Splitter>() + size_of_val(&marks_before[..]))?;
-            let marks_before = marks_before.clone();
-            splitters.push(Splitter { run, marks_before });
-            (weight, marks) = (0, 0);
+    let (mut splitters, mut marks_before) = (Vec::<Splitter>::new(), vec![0; runs.len()]);
+    let mut marks = 0;
+    visit_marks(runs, task, &mut |run, weight| {
+        match splitters.last_mut() {
+            // A range may become a piece of a merged run, which must have more rows than marks.
+            Some(last) if last.weight < wanted || marks < LEAST_BLOCK_ROWS => last.weight += weight,
+            _ => {
+                memory.grow(size_of::<Splitter>() + size_of_val(&marks_before[..]))?;
+                let marks_before = marks_before.clone();
+                splitters.push(Splitter {
+                    run,
+                    marks_before,
+                    weight,
+                });
+                marks = 0;
+            }
         }
         marks_before[run] += 1;
-        weight += mark_weight;
         marks += 1;
         Ok(())
     })?;
@@ -67,8 +75,11 @@ fn visit_marks(
         return Ok(());
     }
 
-    let (keys, stash) = (task.keys.clone(), task.stash.clone());
-    let marks = SortBuffer::new(keys, vec![weights + 1, weights], None, stash, task.sizes);
+    let unlimited = Task {
+        limit: usize::MAX,
+        ..task.clone()
+    };
+    let marks = SortBuffer::for_task(unlimited, vec![weights + 1, weights]);
     for (number, run) in (0_i32..).zip(runs) {
         for index in run.indexes() {
             for mut part in index.load()? {

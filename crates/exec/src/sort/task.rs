@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use porpoise_memory::Pool;
+use porpoise_types::Control;
 
 use super::key::SortColumn;
 use crate::Sizes;
@@ -16,6 +17,7 @@ pub(super) struct Task {
     pub limit: usize,
     pub stash: Arc<Stash>,
     pub sizes: Sizes,
+    pub control: Arc<Control>,
 }
 
 impl Task {

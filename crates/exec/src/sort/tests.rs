@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use porpoise_memory::Pool;
-use porpoise_types::{Code, Collation, DataType, Lane, Value, i256};
+use porpoise_types::{Code, Collation, Control, DataType, Lane, Value, i256};
 use porpoise_vector::{Chunk, Column, Flat, NullBuffer, Strings};
 
 use super::key::{compare_rows, comparison_sort};
@@ -426,4 +426,28 @@ fn a_threshold_passes_the_rows_that_do_not_sort_after_it() {
         let expected: Vec<u32> = (0..column.len() as u32).filter(wanted).collect();
         assert_eq!(threshold.select(column), expected, "seed {seed}");
     }
+}
+
+#[test]
+fn runs_in_memory_stay_reclaimable_while_a_range_is_sorted() {
+    // The runs fill the budget, and every range needs a slice of each.
+    for rows in (1500..3000).step_by(250) {
+        assert!(sort_padded(rows, None, |_| 100) > 0.0);
+    }
+}
+
+#[test]
+fn a_cancelled_sort_stops_before_it_merges() {
+    let keys = vec![SortColumn::new(0, DataType::BIGINT, true)];
+    let stash = stash(&Pool::root(usize::MAX), true);
+    let mut buffer = SortBuffer::new(keys, vec![0], None, stash, Sizes::STRESS);
+    let control = Arc::new(Control::default());
+    buffer.obey(control.clone());
+    buffer.add_input(0, &integers(0..500)).unwrap();
+    buffer.end_morsel(0).unwrap();
+    control.cancel();
+    assert_eq!(
+        buffer.no_more_input().err().unwrap().code(),
+        Code::INTERRUPTED
+    );
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use porpoise_types::{DataType, Result};
+use porpoise_types::{Control, DataType, Result};
 use porpoise_vector::{Chunk, Column, Flat};
 use rayon::prelude::*;
 
 use super::key::{Layout, SortColumn};
 use super::ranges::SortedRanges;
+use super::task::Task;
 use super::{SortBuffer, Threshold};
 use crate::Sizes;
 use crate::spill::{Kept, Stash};
@@ -21,9 +22,7 @@ pub struct TopN {
     /// Candidates have one more column than it holds, their chunk's place in scan order. That is
     /// the last key, so it does not matter in what order threads bring them.
     layout: Layout,
-    limit: usize,
-    stash: Arc<Stash>,
-    sizes: Sizes,
+    task: Task,
     threshold: Arc<Threshold>,
     state: Mutex<State>,
 }
@@ -50,12 +49,21 @@ impl TopN {
             .push(SortColumn::new(layout.held.len(), DataType::BIGINT, false));
         TopN {
             threshold: Arc::new(Threshold::new(layout.keys.clone())),
+            task: Task {
+                keys: layout.keys.clone(),
+                limit,
+                stash,
+                sizes,
+                control: Arc::default(),
+            },
             layout,
-            limit,
-            stash,
-            sizes,
             state: Mutex::default(),
         }
+    }
+
+    /// See [`SortBuffer::obey`].
+    pub fn obey(&mut self, control: Arc<Control>) {
+        self.task.control = control;
     }
 
     pub fn threshold(&self) -> &Arc<Threshold> {
@@ -63,7 +71,7 @@ impl TopN {
     }
 
     pub fn add_input(&self, morsel: usize, chunk: &Chunk) -> Result<()> {
-        if self.limit == 0 {
+        if self.task.limit == 0 {
             return Ok(());
         }
         let place = self.arrive(morsel);
@@ -76,7 +84,7 @@ impl TopN {
         if chunk.is_empty() {
             return Ok(());
         }
-        match self.add_candidates(self.stash.keep(&chunk)?) {
+        match self.add_candidates(self.task.stash.keep(&chunk)?) {
             Some(too_many) => self.prune(too_many),
             None => Ok(()),
         }
@@ -104,7 +112,7 @@ impl TopN {
         let mut state = self.state.lock();
         state.rows += rows.rows();
         state.candidates.push(rows);
-        (state.rows / 2 >= self.limit).then(|| {
+        (state.rows / 2 >= self.task.limit).then(|| {
             state.rows = 0;
             std::mem::take(&mut state.candidates)
         })
@@ -122,15 +130,14 @@ impl TopN {
         }
 
         let mut state = self.state.lock();
-        state.rows += self.limit;
+        state.rows += self.task.limit;
         state.candidates.extend(best);
         Ok(())
     }
 
     fn sort(&self, candidates: Vec<Kept>, output: Vec<usize>) -> Result<SortedRanges> {
-        let (keys, stash) = (self.layout.keys.clone(), self.stash.clone());
-        let buffer = SortBuffer::new(keys, output, Some(self.limit), stash, self.sizes);
-        let per_morsel = self.sizes.morsel_rows / self.sizes.chunk_rows;
+        let buffer = SortBuffer::for_task(self.task.clone(), output);
+        let per_morsel = self.task.sizes.morsel_rows / self.task.sizes.chunk_rows;
         let morsels = candidates.into_par_iter().chunks(per_morsel).enumerate();
         morsels.try_for_each(|(morsel, candidates)| {
             for candidate in candidates {

@@ -7,13 +7,14 @@ use porpoise_vector::{
     Column, Dictionary, Extent, Flat, NullBuffer, Strings, StringsBuilder, Values, Width,
 };
 
+use super::head;
 use crate::sort::key::{SortColumn, real_rank};
 
 /// Part of a key, for every row of a block. A part that all rows share is left out.
 pub enum Field {
     /// Each value's distance from the one that sorts first, which needs `bits` bits.
     Number { codes: Vec<u64>, bits: usize },
-    /// Collation keys.
+    /// What is left of collation keys after their heads.
     Text { keys: Strings, descending: bool },
 }
 
@@ -50,10 +51,14 @@ fn normalize_flat(key: &SortColumn, flat: &Flat, fields: &mut Vec<Field>) {
         fields.extend(number(codes.collect(), 1, None));
     }
     match flat.values() {
-        Values::Bytes(strings) => fields.push(Field::Text {
-            keys: collate(strings, key.ty.collation(), nulls),
-            descending,
-        }),
+        Values::Bytes(strings) => {
+            let keys = collate(strings, key.ty.collation(), nulls);
+            let (head, tails) = head::split(&keys, nulls);
+            for codes in head {
+                fields.extend(word_field(codes, descending));
+            }
+            fields.extend(tails.map(|keys| Field::Text { keys, descending }));
+        }
         Values::Real(reals) => {
             let ranks: Vec<i64> = reals.iter().map(|&real| real_rank(real)).collect();
             normalize_exact(&ranks.into(), nulls, descending, fields);
@@ -89,6 +94,18 @@ fn normalize_exact(
         let most = if limb == top { most } else { u64::MAX };
         fields.extend(number(codes.collect(), most, nulls));
     }
+}
+
+/// A field of those bits of `codes` that lie between the first and the last that vary.
+fn word_field(mut codes: Vec<u64>, descending: bool) -> Option<Field> {
+    let first = *codes.first()?;
+    let varying = codes.iter().fold(0, |bits, code| bits | (code ^ first));
+    let mask = u64::MAX >> (u64::BITS - 1 - varying.checked_ilog2()?);
+    let (flip, shift) = (if descending { mask } else { 0 }, varying.trailing_zeros());
+    for code in &mut codes {
+        *code = (*code & mask ^ flip) >> shift;
+    }
+    number(codes, mask >> shift, None)
 }
 
 /// The bits of `value`, most significant first.

@@ -5,12 +5,14 @@
 //! the next part of their fields and sorted again.
 
 mod field;
+mod head;
 mod radix;
 mod word;
 
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use porpoise_types::Lane;
 use porpoise_vector::{Chunk, selection};
 
 use super::SortColumn;
@@ -20,11 +22,17 @@ use word::{Cursor, Packer};
 /// A tie of up to this many rows is settled by comparing fields.
 const SMALL_TIE: usize = 6;
 
-/// About what sorting takes, for keys whose columns take `key_bytes`.
-pub(super) fn scratch_bytes(keys: &[SortColumn], rows: usize, key_bytes: usize) -> usize {
-    let words = 2 + keys.len();
-    // The columns are joined, and text may be collated as well.
-    rows * (words * size_of::<u64>() + size_of::<u32>()) + 2 * key_bytes
+/// A word, its place in the radix sort's scratch space, and the row number that results.
+pub(super) const BYTES_PER_ROW: usize = 2 * size_of::<u64>() + size_of::<u32>();
+
+/// About what the fields of a key take, if its column takes `bytes`.
+pub(super) fn scratch_bytes(key: &SortColumn, rows: usize, bytes: usize) -> usize {
+    let word = rows * size_of::<u64>();
+    match key.ty.lane() {
+        Lane::Bytes if key.ty.collation().is_bytewise() => 3 * word,
+        Lane::Bytes => 3 * word + bytes,
+        _ => word.max(bytes),
+    }
 }
 
 /// The row numbers of `chunk` in stable order.

@@ -164,7 +164,7 @@ impl<'a> Packer<'a> {
 /// How many of the `most` bytes at `a` and `b` match. Without a call to `memcmp`, the processor
 /// can fetch the text of many rows at once.
 #[inline]
-fn equal_bytes(data: &[u8], a: usize, b: usize, most: usize) -> usize {
+pub fn equal_bytes(data: &[u8], a: usize, b: usize, most: usize) -> usize {
     let mut at = 0;
     while at < most {
         let wanted = !u64::MAX.unbounded_shr(8 * (most - at).min(8) as u32);
@@ -179,7 +179,7 @@ fn equal_bytes(data: &[u8], a: usize, b: usize, most: usize) -> usize {
 
 /// The eight bytes at `at`, the first one highest, with zeros past the end of `data`.
 #[inline]
-fn read_word(data: &[u8], at: usize) -> u64 {
+pub fn read_word(data: &[u8], at: usize) -> u64 {
     match data[at..].first_chunk() {
         Some(&bytes) => u64::from_be_bytes(bytes),
         None => read_short_word(&data[at..]),

@@ -147,10 +147,18 @@ impl<'a> Binder<'a> {
             Vec::new()
         };
         for key in order.into_iter().filter(|key| !key.term.expr.is_constant()) {
-            let label = self.label(&key.term.expr);
+            let expr = key.term.expr;
+            let (expr, collation) = match order::only_collated(&expr) {
+                Some(text) if !computed.ids.contains_key(&expr) => {
+                    (text.clone(), Some(expr.ty.collation()))
+                }
+                _ => (expr, None),
+            };
+            let label = self.label(&expr);
             sort_keys.push(SortKey {
-                column: self.compute(stored(key.term.expr)?, &label, &mut computed),
+                column: self.compute(stored(expr)?, &label, &mut computed),
                 descending: key.descending,
+                collation,
             });
         }
 

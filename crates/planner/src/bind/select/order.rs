@@ -2,8 +2,9 @@
 
 use std::mem::take;
 
+use porpoise_functions::{Expr, ExprKind};
 use porpoise_syntax::ast;
-use porpoise_types::{Code, Error, Result};
+use porpoise_types::{Code, DataType, Error, Result, TextType};
 
 use super::Projection;
 use crate::bind::Binder;
@@ -36,6 +37,9 @@ impl<'a> Binder<'a> {
             if term.has_aggregate() && !is_grouped {
                 return Err(stray_aggregate(number, self.block().clause).at(item.expr.span));
             }
+            if term.expr.ty == DataType::Json && !term.expr.is_constant() {
+                return Err(Error::unsupported("ORDER BY a JSON value").at(item.expr.span));
+            }
             keys.push(OrderKey {
                 term,
                 descending: item.descending,
@@ -66,6 +70,18 @@ impl<'a> Binder<'a> {
             binder.project(input, projection, false)
         })
     }
+}
+
+/// The text of which `expr` changes nothing but the collation.
+pub fn only_collated(expr: &Expr) -> Option<&Expr> {
+    let (ExprKind::Call(function, _), [text]) = (&expr.kind, expr.args()) else {
+        return None;
+    };
+    let (DataType::Text(from), DataType::Text(to)) = (&text.ty, &expr.ty) else {
+        return None;
+    };
+    let shape = |ty: &TextType| (ty.kind, ty.length, ty.collation.charset());
+    (function.name() == "cast" && shape(from) == shape(to)).then_some(text)
 }
 
 fn stray_aggregate(number: usize, clause: Clause) -> Error {

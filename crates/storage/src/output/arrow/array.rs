@@ -29,7 +29,7 @@ use porpoise_types::{
     Code, DataType, DecimalType, Error, Field, IntSize, IntType, Result, Settings, decimal,
     display, i256,
 };
-use porpoise_vector::{Exact, Flat, Values, Width};
+use porpoise_vector::{Exact, Extent, Flat, Values, Width};
 
 use crate::output::{invalid_text, is_binary};
 
@@ -122,14 +122,16 @@ impl Source<'_> {
     }
 
     fn strings(&self) -> Result<ArrayRef> {
-        let mut data = Vec::with_capacity(self.column.bytes());
+        let mut data = Vec::new();
         let mut ends = Vec::with_capacity(self.column.len() + 1);
         ends.push(0);
         match self.column.values() {
             Values::Bytes(strings) if self.column.nulls().is_none() => {
-                ends.extend(strings.iter().map(|text| {
-                    data.extend_from_slice(text);
-                    data.len() as i32
+                strings.append_text(&mut data);
+                let mut end = 0;
+                ends.extend(strings.extents().iter().map(|&extent| {
+                    end += Extent::length(extent);
+                    end as i32
                 }));
             }
             _ => ends.extend((0..self.column.len()).map(|row| {
@@ -182,9 +184,13 @@ impl Source<'_> {
 }
 
 /// `None` for a zero or partial date, and for a day that its month lacks.
+#[inline]
 fn epoch_days(date: Date) -> Option<i32> {
     let days = date.to_epoch_days()?;
-    (date.day() <= 28 || Date::from_epoch_days(days) == Some(date)).then_some(days)
+    // Months alternate between 31 and 30 days, and start over in August.
+    let (month, day) = (date.month(), date.day());
+    let in_doubt = day > 30 + (month + month / 8) % 2 - 2 * u32::from(month == 2);
+    (!in_doubt || Date::from_epoch_days(days) == Some(date)).then_some(days)
 }
 
 fn epoch_micros(held: i64) -> Option<i64> {
