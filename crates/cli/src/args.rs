@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use porpoise_session::{Database, FileAccess, Growth, Options};
+use porpoise_session::{Database, FileAccess, Growth, Options, default_memory_limit};
 use porpoise_storage::output::Format;
 
 const EXAMPLES: &str = "\
@@ -93,9 +93,10 @@ pub struct DatabaseArgs {
 
 impl DatabaseArgs {
     pub fn open(self, files: FileAccess) -> porpoise_types::Result<Database> {
+        let limit = self.memory_limit.unwrap_or_else(default_memory_limit);
         Database::open(Options {
             data_dir: self.data,
-            memory_limit: self.memory_limit,
+            memory_limit: Some(crate::allocator::fit_within(limit)),
             threads: self.threads.map(NonZero::get),
             temp_dir: self.temp_dir,
             growth: Growth {

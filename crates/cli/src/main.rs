@@ -1,5 +1,6 @@
 //! The `porpoise` command: runs SQL from an option, a script or a prompt, or serves clients.
 
+mod allocator;
 mod args;
 mod interrupt;
 mod output;
@@ -15,7 +16,7 @@ use std::process::ExitCode;
 use std::thread;
 
 use clap::Parser;
-use mimalloc::MiMalloc;
+
 use porpoise_session::{FileAccess, STACK_BYTES};
 use porpoise_storage::output::{WriteError, WriteResult};
 use porpoise_types::{Code, Error};
@@ -24,7 +25,7 @@ use args::{Cli, Command};
 use runner::Runner;
 
 #[global_allocator]
-static ALLOCATOR: MiMalloc = MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> io::Result<ExitCode> {
     let cli = Cli::parse();

@@ -216,7 +216,7 @@ impl Pool {
 
     fn refusal(&self, bytes: usize) -> Error {
         let message = format!(
-            "Out of memory: {} needs {} more, and nothing that uses the limit of {} can be \
+            "Out of memory: {} needs {} more, and nothing more of the {} for data can be \
              spilled to disk. Raise --memory-limit",
             self.0.name,
             describe(bytes),

@@ -114,7 +114,7 @@ fn default_threads() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
 }
 
-fn default_memory_limit() -> usize {
+pub fn default_memory_limit() -> usize {
     let share = allowed_memory().and_then(|bytes| usize::try_from(bytes / 5 * 4).ok());
     share.unwrap_or(usize::MAX)
 }

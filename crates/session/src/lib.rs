@@ -18,7 +18,7 @@ mod statement;
 mod transaction;
 mod variables;
 
-pub use database::{Database, Options};
+pub use database::{Database, Options, default_memory_limit};
 pub use monitor::Monitor;
 pub use outcome::{Outcome, ResultSet};
 pub use porpoise_exec::STACK_BYTES;

@@ -7,7 +7,7 @@ use porpoise_exec::QueryStream;
 use porpoise_memory::Pool;
 use porpoise_planner::{Origin, ResultColumn};
 use porpoise_storage::output::{Format, WriteContext, WriteError, WriteResult};
-use porpoise_types::{Control, Field, Result, Settings, Value};
+use porpoise_types::{Control, DataType, DecimalType, Field, Result, Settings, Value};
 use porpoise_vector::{Chunk, Flat};
 
 use crate::Session;
@@ -117,7 +117,7 @@ impl ResultSet {
         let fields: Vec<Field> = self
             .columns
             .iter()
-            .map(|column| column.field.clone())
+            .map(|column| exported(column, format))
             .collect();
         let context = WriteContext {
             fields: &fields,
@@ -137,6 +137,22 @@ impl ResultSet {
         writer.finish()?;
         Ok(count)
     }
+}
+
+/// MySQL gives a sum 22 more digits than its terms, which its values never need, and few tools
+/// read decimals of over 38. So a computed one is exported with 38, unless it has the most that
+/// there are or too many places to leave room. A value that does not fit is an error.
+fn exported(column: &ResultColumn, format: Format) -> Field {
+    const PORTABLE_PRECISION: u8 = 38;
+    let mut field = column.field.clone();
+    if let (DataType::Decimal(ty), Format::Arrow | Format::Parquet) = (&mut field.ty, format)
+        && column.origin.table.is_empty()
+        && ty.precision < DecimalType::MAX_PRECISION
+        && ty.scale <= PORTABLE_PRECISION / 2
+    {
+        ty.precision = ty.precision.min(PORTABLE_PRECISION);
+    }
+    field
 }
 
 impl Rows {

@@ -52,11 +52,13 @@ const fn code_of_rank(rank: usize) -> u8 {
     2 * rank as u8 + 2
 }
 
+#[inline]
 fn code(byte: u8) -> u8 {
     CODES[usize::from(byte)]
 }
 
 /// Whether a byte is a whole character with exactly one weight.
+#[inline]
 pub(super) fn is_plain(byte: u8) -> bool {
     code(byte) != NOT_PLAIN
 }
@@ -97,12 +99,12 @@ fn compare_from(a: &[u8], b: &[u8], mut at: usize) -> Ordering {
 #[inline]
 pub(super) fn append_key(text: &[u8], out: &mut Vec<u8>) {
     let start = out.len();
-    let mut plain = true;
-    out.extend(text.iter().map(|&byte| {
-        plain &= is_plain(byte);
-        code(byte)
-    }));
-    if !plain {
+    out.extend(text.iter().map(|&byte| code(byte)));
+    // Without an early exit, this check is vectorized.
+    if out[start..]
+        .iter()
+        .fold(false, |odd, &code| odd | (code == NOT_PLAIN))
+    {
         out.truncate(start);
         append_weights(text, out);
     }

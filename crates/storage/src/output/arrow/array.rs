@@ -115,7 +115,8 @@ impl Source<'_> {
         let array = if ty.held == ty.scale && self.column.values().width() <= Width::I64 {
             self.map::<i64, Decimal128Type>(|value| Some(value.into()))
         } else {
-            self.map::<i256, Decimal128Type>(|value| shown(value)?.to_i128())
+            let fits = |value: &i128| Decimal128Type::is_valid_decimal_precision(*value, precision);
+            self.map::<i256, Decimal128Type>(|value| shown(value)?.to_i128().filter(fits))
         };
         let ty = ArrowType::Decimal128(precision, scale);
         Ok(Arc::new(array?.with_data_type(ty)))
