@@ -8,16 +8,18 @@ pub struct Code {
 }
 
 impl Code {
-    const fn new(number: u16, state: &'static str) -> Code {
+    pub const fn new(number: u16, state: &'static str) -> Code {
         Code { number, state }
     }
 
     pub const CANT_CREATE_FILE: Code = Code::new(1004, "HY000");
     pub const DB_CREATE_EXISTS: Code = Code::new(1007, "HY000");
     pub const DB_DROP_EXISTS: Code = Code::new(1008, "HY000");
+    pub const CANT_LOCK: Code = Code::new(1015, "HY000");
     pub const FILE_NOT_FOUND: Code = Code::new(1017, "HY000");
     pub const ERROR_ON_READ: Code = Code::new(1024, "HY000");
     pub const ERROR_ON_WRITE: Code = Code::new(1026, "HY000");
+    pub const GOT_ERROR: Code = Code::new(1030, "HY000");
     pub const NOT_FORM_FILE: Code = Code::new(1033, "HY000");
     pub const OUT_OF_MEMORY: Code = Code::new(1037, "HY001");
     pub const TOO_MANY_CONNECTIONS: Code = Code::new(1040, "08004");
@@ -45,24 +47,34 @@ impl Code {
     pub const MULTIPLE_PRIMARY_KEY: Code = Code::new(1068, "42000");
     pub const TOO_MANY_KEYS: Code = Code::new(1069, "42000");
     pub const TOO_MANY_KEY_PARTS: Code = Code::new(1070, "42000");
+    pub const TOO_LONG_KEY: Code = Code::new(1071, "42000");
     pub const KEY_COLUMN_MISSING: Code = Code::new(1072, "42000");
     pub const TOO_BIG_FIELD_LENGTH: Code = Code::new(1074, "42000");
     pub const WRONG_AUTO_KEY: Code = Code::new(1075, "42000");
     pub const CANT_CREATE_SOCKET: Code = Code::new(1081, "08S01");
     pub const FILE_EXISTS: Code = Code::new(1086, "HY000");
     pub const WRONG_SUB_KEY: Code = Code::new(1089, "HY000");
+    pub const CANT_REMOVE_ALL_FIELDS: Code = Code::new(1090, "42000");
+    pub const CANT_DROP_FIELD_OR_KEY: Code = Code::new(1091, "42000");
+    pub const UPDATE_TABLE_USED: Code = Code::new(1093, "HY000");
     pub const NO_TABLES_USED: Code = Code::new(1096, "HY000");
     pub const TOO_BIG_SET: Code = Code::new(1097, "HY000");
+    pub const TABLE_NOT_LOCKED_FOR_WRITE: Code = Code::new(1099, "HY000");
+    pub const TABLE_NOT_LOCKED: Code = Code::new(1100, "HY000");
+    pub const BLOB_CANT_HAVE_DEFAULT: Code = Code::new(1101, "42000");
     pub const WRONG_DB_NAME: Code = Code::new(1102, "42000");
     pub const WRONG_TABLE_NAME: Code = Code::new(1103, "42000");
     pub const INTERNAL: Code = Code::new(1105, "HY000");
     pub const UNKNOWN_TABLE: Code = Code::new(1109, "42S02");
     pub const FIELD_SPECIFIED_TWICE: Code = Code::new(1110, "42000");
     pub const INVALID_GROUP_FUNC_USE: Code = Code::new(1111, "HY000");
+    pub const TABLE_FULL: Code = Code::new(1114, "HY000");
     pub const UNKNOWN_CHARACTER_SET: Code = Code::new(1115, "42000");
     pub const TOO_MANY_TABLES: Code = Code::new(1116, "HY000");
     pub const TOO_MANY_FIELDS: Code = Code::new(1117, "HY000");
+    pub const TOO_BIG_ROW: Code = Code::new(1118, "42000");
     pub const WRONG_VALUE_COUNT_ON_ROW: Code = Code::new(1136, "21S01");
+    pub const INVALID_USE_OF_NULL: Code = Code::new(1138, "22004");
     pub const MIX_OF_GROUP_FUNC_AND_FIELDS: Code = Code::new(1140, "42000");
     pub const NO_SUCH_TABLE: Code = Code::new(1146, "42S02");
     pub const PACKET_TOO_LARGE: Code = Code::new(1153, "08S01");
@@ -70,14 +82,20 @@ impl Code {
     pub const WRONG_COLUMN_NAME: Code = Code::new(1166, "42000");
     pub const BLOB_KEY_WITHOUT_LENGTH: Code = Code::new(1170, "42000");
     pub const PRIMARY_CANT_HAVE_NULL: Code = Code::new(1171, "42000");
+    pub const KEY_DOES_NOT_EXIST: Code = Code::new(1176, "42000");
+    pub const ERROR_DURING_COMMIT: Code = Code::new(1180, "HY000");
     pub const UNKNOWN_SYSTEM_VARIABLE: Code = Code::new(1193, "HY000");
+    pub const TABLE_CRASHED: Code = Code::new(1194, "HY000");
+    pub const LOCK_WAIT_TIMEOUT: Code = Code::new(1205, "HY000");
     pub const WRONG_ARGUMENTS: Code = Code::new(1210, "HY000");
+    pub const DEADLOCK: Code = Code::new(1213, "40001");
     pub const WRONG_USAGE: Code = Code::new(1221, "HY000");
     pub const WRONG_NUMBER_OF_COLUMNS: Code = Code::new(1222, "21000");
     pub const WRONG_VALUE_FOR_VAR: Code = Code::new(1231, "42000");
     pub const WRONG_TYPE_FOR_VAR: Code = Code::new(1232, "42000");
     pub const NOT_SUPPORTED: Code = Code::new(1235, "42000");
     pub const INCORRECT_VARIABLE_SCOPE: Code = Code::new(1238, "HY000");
+    pub const WRONG_FOREIGN_KEY_DEFINITION: Code = Code::new(1239, "42000");
     pub const OPERAND_COLUMNS: Code = Code::new(1241, "21000");
     pub const SUBQUERY_ROWS: Code = Code::new(1242, "21000");
     pub const ILLEGAL_REFERENCE: Code = Code::new(1247, "42S22");
@@ -85,6 +103,9 @@ impl Code {
     pub const TABLE_NAME_NOT_ALLOWED: Code = Code::new(1250, "42000");
     pub const UNSUPPORTED_AUTH_MODE: Code = Code::new(1251, "08004");
     pub const COLLATION_CHARSET_MISMATCH: Code = Code::new(1253, "42000");
+    pub const TOO_FEW_FIELDS_IN_ROW: Code = Code::new(1261, "01000");
+    pub const TOO_MANY_FIELDS_IN_ROW: Code = Code::new(1262, "01000");
+    pub const NULL_TO_NOT_NULL: Code = Code::new(1263, "22004");
     pub const OUT_OF_RANGE_FOR_COLUMN: Code = Code::new(1264, "22003");
     pub const DATA_TRUNCATED: Code = Code::new(1265, "01000");
     pub const MIX_OF_TWO_COLLATIONS: Code = Code::new(1267, "HY000");
@@ -92,13 +113,16 @@ impl Code {
     pub const MIX_OF_COLLATIONS: Code = Code::new(1271, "HY000");
     pub const UNKNOWN_COLLATION: Code = Code::new(1273, "HY000");
     pub const WRONG_NAME_FOR_INDEX: Code = Code::new(1280, "42000");
+    pub const NON_UPDATABLE_TABLE: Code = Code::new(1288, "HY000");
     pub const OPTION_PREVENTS_STATEMENT: Code = Code::new(1290, "HY000");
     pub const DUPLICATED_VALUE_IN_TYPE: Code = Code::new(1291, "HY000");
     pub const TRUNCATED_WRONG_VALUE: Code = Code::new(1292, "22007");
+    pub const INVALID_ON_UPDATE: Code = Code::new(1294, "HY000");
     pub const UNKNOWN_TIME_ZONE: Code = Code::new(1298, "HY000");
     pub const INVALID_CHARACTER_STRING: Code = Code::new(1300, "HY000");
     pub const RESULT_TOO_LONG: Code = Code::new(1301, "HY000");
     pub const NO_SUCH_FUNCTION: Code = Code::new(1305, "42000");
+    pub const NO_SUCH_SAVEPOINT: Code = Code::new(1305, "42000");
     pub const INTERRUPTED: Code = Code::new(1317, "70100");
     pub const WRONG_OBJECT: Code = Code::new(1347, "HY000");
     pub const VIEW_SELECT_CLAUSE: Code = Code::new(1350, "HY000");
@@ -111,23 +135,31 @@ impl Code {
     pub const ILLEGAL_VALUE_FOR_TYPE: Code = Code::new(1367, "22007");
     pub const KEY_PART_ZERO: Code = Code::new(1391, "HY000");
     pub const DATA_TOO_LONG: Code = Code::new(1406, "22001");
+    pub const CANT_CREATE_GEOMETRY: Code = Code::new(1416, "22003");
     pub const TOO_BIG_SCALE: Code = Code::new(1425, "42000");
     pub const TOO_BIG_PRECISION: Code = Code::new(1426, "42000");
     pub const SCALE_ABOVE_PRECISION: Code = Code::new(1427, "42000");
     pub const STACK_OVERRUN: Code = Code::new(1436, "HY000");
     pub const TOO_BIG_DISPLAY_WIDTH: Code = Code::new(1439, "42000");
     pub const DATETIME_OVERFLOW: Code = Code::new(1441, "22008");
+    pub const ROW_IS_REFERENCED: Code = Code::new(1451, "23000");
+    pub const NO_REFERENCED_ROW: Code = Code::new(1452, "23000");
     pub const VIEW_RECURSIVE: Code = Code::new(1462, "HY000");
     pub const NESTING_TOO_DEEP: Code = Code::new(1473, "HY000");
     pub const WRONG_VALUE: Code = Code::new(1525, "HY000");
+    pub const TRANSACTION_IN_PROGRESS: Code = Code::new(1568, "25001");
     pub const WRONG_PARAMETER_COUNT: Code = Code::new(1582, "42000");
     pub const FUNCTION_NAME_COLLISION: Code = Code::new(1630, "42000");
     pub const OUT_OF_RANGE: Code = Code::new(1690, "22003");
+    pub const TRUNCATE_ILLEGAL_FOREIGN_KEY: Code = Code::new(1701, "42000");
+    pub const READ_ONLY_TRANSACTION: Code = Code::new(1792, "25006");
     pub const INVALID_YEAR_LENGTH: Code = Code::new(1818, "HY000");
+    pub const CASCADE_TOO_DEEP: Code = Code::new(3008, "HY000");
     pub const INVALID_FIELD_SIZE: Code = Code::new(3013, "HY000");
     pub const AGGREGATE_IN_UNION_ORDER: Code = Code::new(3028, "HY000");
     pub const AGGREGATE_IN_PLAIN_ORDER: Code = Code::new(3029, "HY000");
     pub const ORDER_NOT_IN_DISTINCT: Code = Code::new(3065, "HY000");
+    pub const VALUE_FOR_GENERATED_COLUMN: Code = Code::new(3105, "HY000");
     pub const INVALID_JSON_TEXT: Code = Code::new(3140, "22032");
     pub const INVALID_JSON_ARGUMENT: Code = Code::new(3141, "22032");
     pub const INVALID_JSON_CHARSET: Code = Code::new(3144, "22032");
@@ -136,6 +168,9 @@ impl Code {
     pub const JSON_TOO_DEEP: Code = Code::new(3157, "22032");
     pub const CAPACITY_EXCEEDED: Code = Code::new(3170, "HY000");
     pub const TOO_BIG_ENUM: Code = Code::new(3504, "HY000");
+    pub const LOCK_NOWAIT: Code = Code::new(3572, "HY000");
+    pub const DEFAULT_AS_VALUE: Code = Code::new(3774, "HY000");
+    pub const CHECK_VIOLATED: Code = Code::new(3819, "HY000");
     pub const CANNOT_CONVERT_STRING: Code = Code::new(3854, "HY000");
     pub const EMPTY_VALUES_ROW: Code = Code::new(3942, "HY000");
     pub const MULTIPLE_INTO: Code = Code::new(3953, "HY000");
