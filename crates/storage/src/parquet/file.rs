@@ -1,4 +1,4 @@
-//! Positional reads that stay within a file.
+//! Positional reads that stay within a file, or within a part of one that is in memory.
 
 use std::fs::{File, Metadata};
 use std::ops::Range;
@@ -8,8 +8,12 @@ use std::time::SystemTime;
 
 use porpoise_memory::Reservation;
 use porpoise_types::{Code, Error, Result};
+use porpoise_vector::Buffer;
 
 use super::error::{corrupt, from_io};
+
+/// What a file starts and ends with.
+pub const MAGIC: &[u8] = b"PAR1";
 
 /// What tells one content of a path from the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +41,9 @@ impl From<Metadata> for Version {
     }
 }
 
-pub struct DataFile {
-    file: File,
-    size: u64,
+pub enum DataFile {
+    OnDisk { file: File, size: u64 },
+    InMemory(Buffer),
 }
 
 impl DataFile {
@@ -51,39 +55,50 @@ impl DataFile {
             return Err(Error::new(Code::ERROR_ON_READ, cause));
         }
         let size = version.size;
-        Ok(DataFile { file, size })
+        Ok(DataFile::OnDisk { file, size })
     }
 
-    pub fn read(&self, range: Range<u64>) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; self.length(&range)?];
-        self.fill(range.start, &mut bytes)?;
-        Ok(bytes)
+    pub fn read(&self, range: Range<u64>) -> Result<Buffer> {
+        let (start, length) = (range.start, self.length(&range)?);
+        match self {
+            DataFile::OnDisk { file, .. } => {
+                let mut bytes = vec![0; length];
+                file.read_exact_at(&mut bytes, start).map_err(from_io)?;
+                Ok(Buffer::from_vec(bytes))
+            }
+            DataFile::InMemory(bytes) => Ok(bytes.slice_with_length(start as usize, length)),
+        }
     }
 
     /// Reads into the start of a buffer that is kept between reads, and whose size is `claim`.
     pub fn read_reusing<'a>(
-        &self,
+        &'a self,
         range: Range<u64>,
         buffer: &'a mut Vec<u8>,
         claim: &mut Reservation,
     ) -> Result<&'a [u8]> {
-        let length = self.length(&range)?;
+        let (start, length) = (range.start, self.length(&range)?);
+        let file = match self {
+            DataFile::OnDisk { file, .. } => file,
+            DataFile::InMemory(bytes) => return Ok(&bytes[start as usize..][..length]),
+        };
         if length > buffer.len() {
             claim.resize(length)?;
             *buffer = vec![0; length];
         }
-        self.fill(range.start, &mut buffer[..length])?;
-        Ok(&buffer[..length])
+        let part = &mut buffer[..length];
+        file.read_exact_at(part, start).map_err(from_io)?;
+        Ok(part)
     }
 
     pub fn length(&self, range: &Range<u64>) -> Result<usize> {
-        if range.start > range.end || range.end > self.size {
+        let size = match self {
+            DataFile::OnDisk { size, .. } => *size,
+            DataFile::InMemory(bytes) => bytes.len() as u64,
+        };
+        if range.start > range.end || range.end > size {
             return Err(corrupt("it refers to bytes past its end"));
         }
         Ok((range.end - range.start) as usize)
-    }
-
-    fn fill(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
-        self.file.read_exact_at(buffer, offset).map_err(from_io)
     }
 }

@@ -4,6 +4,8 @@
 //! needed; [`encoding`] extracts the wanted values from a page; [`convert`] turns them into
 //! MySQL's; and [`column`](mod@column) adds the NULLs and joins the pieces of a batch.
 //! [`metadata`] derives fields and zones from what the `parquet` crate makes of a footer.
+//!
+//! [`write`](mod@write) goes the other way, for exports and for the [`segment`]s of tables.
 
 mod column;
 mod convert;
@@ -13,10 +15,12 @@ mod file;
 mod leaf;
 mod metadata;
 mod page;
+pub mod segment;
 mod source;
 #[cfg(test)]
 mod tests;
 mod thrift;
+pub(crate) mod write;
 
 pub use metadata::FooterCache;
 pub use source::ParquetSource;

@@ -35,21 +35,33 @@ pub struct DataPage {
 }
 
 impl ChunkReader {
-    pub fn new(chunk: &ColumnChunkMetaData, leaf: Leaf, input: &Input) -> Result<ChunkReader> {
+    pub fn new(
+        pages: Pages,
+        leaf: Leaf,
+        depth: Depth,
+        expects_nulls: bool,
+        input: &Input,
+    ) -> ChunkReader {
+        ChunkReader {
+            leaf,
+            depth,
+            pages,
+            dictionary_page: None,
+            dictionary: None,
+            expects_nulls,
+            dictionary_claim: input.memory.reservation(),
+        }
+    }
+
+    pub fn of(chunk: &ColumnChunkMetaData, leaf: Leaf, input: &Input) -> Result<ChunkReader> {
         let depth = Depth {
             repetition: chunk.column_descr().max_rep_level() as u32,
             definition: chunk.column_descr().max_def_level() as u32,
         };
         let null_count = chunk.statistics().and_then(|stats| stats.null_count_opt());
-        Ok(ChunkReader {
-            leaf,
-            depth,
-            pages: Pages::new(chunk)?,
-            dictionary_page: None,
-            dictionary: None,
-            expects_nulls: depth.definition > 0 && null_count != Some(0),
-            dictionary_claim: input.memory.reservation(),
-        })
+        let expects_nulls = depth.definition > 0 && null_count != Some(0);
+        let pages = Pages::of(chunk)?;
+        Ok(ChunkReader::new(pages, leaf, depth, expects_nulls, input))
     }
 
     /// Finds the next data page, without reading it.

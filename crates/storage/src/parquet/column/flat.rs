@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::mem;
 use std::ops::Range;
 
-use parquet::file::metadata::ColumnChunkMetaData;
 use porpoise_types::{Lane, Result};
 use porpoise_vector::{Column, Flat};
 
@@ -13,7 +12,6 @@ use super::nulls::{self, Validity};
 use crate::parquet::convert::convert;
 use crate::parquet::encoding::{Decoder, Wanted};
 use crate::parquet::error::corrupt;
-use crate::parquet::leaf::Leaf;
 use crate::parquet::page::Input;
 
 pub struct FlatReader {
@@ -39,19 +37,14 @@ struct Batch {
 }
 
 impl FlatReader {
-    pub fn new(
-        chunk: &ColumnChunkMetaData,
-        leaf: Leaf,
-        group_rows: usize,
-        input: &Input,
-    ) -> Result<FlatReader> {
-        Ok(FlatReader {
-            chunk: ChunkReader::new(chunk, leaf, input)?,
-            lane: leaf.meaning.data_type().lane(),
+    pub fn new(chunk: ChunkReader, group_rows: usize) -> FlatReader {
+        FlatReader {
+            lane: chunk.leaf.meaning.data_type().lane(),
+            chunk,
             group_rows,
             page_rows: 0..0,
             page: None,
-        })
+        }
     }
 
     pub fn read(&mut self, rows: &Wanted<'_>, input: &mut Input) -> Result<Column> {

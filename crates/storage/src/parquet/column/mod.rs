@@ -13,7 +13,8 @@ use porpoise_vector::Column;
 use super::encoding::Wanted;
 use super::metadata::Shape;
 use super::page::Input;
-use flat::FlatReader;
+pub use chunk::ChunkReader;
+pub use flat::FlatReader;
 use nested::NestedReader;
 
 pub enum ColumnReader {
@@ -25,8 +26,8 @@ impl ColumnReader {
     pub fn new(shape: &Shape, group: &RowGroupMetaData, input: &Input) -> Result<ColumnReader> {
         Ok(match shape {
             Shape::Flat { position, leaf } => {
-                let (chunk, rows) = (group.column(*position), group.num_rows() as usize);
-                ColumnReader::Flat(FlatReader::new(chunk, *leaf, rows, input)?.into())
+                let chunk = ChunkReader::of(group.column(*position), *leaf, input)?;
+                ColumnReader::Flat(FlatReader::new(chunk, group.num_rows() as usize).into())
             }
             Shape::Nested(tree) => ColumnReader::Nested(NestedReader::new(tree, group, input)?),
             Shape::Unreadable(cause) => return Err(cause.clone()),

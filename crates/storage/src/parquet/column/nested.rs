@@ -34,7 +34,7 @@ impl NestedReader {
     pub fn new(tree: &Arc<Tree>, group: &RowGroupMetaData, input: &Input) -> Result<NestedReader> {
         let chunks = group.columns()[tree.position..].iter().zip(&tree.leaves);
         let cursors =
-            chunks.map(|(chunk, &leaf)| ChunkReader::new(chunk, leaf, input).map(Cursor::new));
+            chunks.map(|(chunk, &leaf)| ChunkReader::of(chunk, leaf, input).map(Cursor::new));
         Ok(NestedReader {
             tree: tree.clone(),
             cursors: cursors.collect::<Result<_>>()?,

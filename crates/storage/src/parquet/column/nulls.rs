@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use arrow_buffer::BooleanBuffer;
-use porpoise_vector::{Flat, NullBuffer, selection};
+use porpoise_vector::{Flat, NullBuffer, Strings, Values, selection};
 
 use crate::parquet::encoding::Wanted;
 
@@ -83,11 +83,11 @@ fn ranks(bits: &BooleanBuffer, picks: &[u32]) -> Vec<u32> {
     ranks
 }
 
-/// Moves codes to the valid rows, and gives the others the code `null`.
-pub fn spread(codes: &[u32], valid: &NullBuffer, null: u32) -> Vec<u32> {
+/// Moves items to the valid rows, and gives the others the item `null`.
+pub fn spread<T: Copy>(items: &[T], valid: &NullBuffer, null: T) -> Vec<T> {
     let mut rows = vec![null; valid.len()];
-    for (row, &code) in valid.valid_indices().zip(codes) {
-        rows[row] = code;
+    for (row, &item) in valid.valid_indices().zip(items) {
+        rows[row] = item;
     }
     rows
 }
@@ -96,6 +96,14 @@ pub fn spread(codes: &[u32], valid: &NullBuffer, null: u32) -> Vec<u32> {
 pub fn spread_values(values: &Flat, valid: &NullBuffer) -> Flat {
     if values.is_empty() {
         return Flat::all_null(values.values().lane(), valid.len());
+    }
+    // A NULL gets no text, since whoever copies the column would copy that too.
+    if let (Values::Bytes(strings), None) = (values.values(), values.nulls()) {
+        let extents = spread(strings.extents(), valid, 0);
+        return Flat::new(
+            Strings::new(extents, strings.data().clone()),
+            Some(valid.clone()),
+        );
     }
     let sources = spread(&selection::all(values.len()), valid, 0);
     values.take(&sources).with_nulls(Some(valid))

@@ -26,13 +26,13 @@ use super::leaf::Layout;
 pub struct Encoding(pub usize);
 
 impl Encoding {
-    const PLAIN: Encoding = Encoding(0);
+    pub const PLAIN: Encoding = Encoding(0);
     const PLAIN_DICTIONARY: Encoding = Encoding(2);
     pub const RLE: Encoding = Encoding(3);
     const DELTA_BINARY_PACKED: Encoding = Encoding(5);
     const DELTA_LENGTH_BYTE_ARRAY: Encoding = Encoding(6);
     const DELTA_BYTE_ARRAY: Encoding = Encoding(7);
-    const RLE_DICTIONARY: Encoding = Encoding(8);
+    pub const RLE_DICTIONARY: Encoding = Encoding(8);
     const BYTE_STREAM_SPLIT: Encoding = Encoding(9);
 
     pub fn unsupported(self) -> Error {

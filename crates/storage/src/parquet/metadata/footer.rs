@@ -15,9 +15,8 @@ use porpoise_types::{Error, Field, Result};
 use super::schema::{self, Shape};
 use super::zones::Summaries;
 use crate::parquet::error::corrupt;
-use crate::parquet::file::{DataFile, Version};
+use crate::parquet::file::{DataFile, MAGIC, Version};
 
-const MAGIC: &[u8] = b"PAR1";
 const ENCRYPTED_MAGIC: &[u8] = b"PARE";
 /// The footer's length, then the magic bytes.
 const TAIL_SIZE: u64 = 8;
@@ -108,7 +107,7 @@ fn locate(file: &DataFile, size: u64) -> Result<Range<u64>> {
     let length = match tail.split_first_chunk() {
         Some((&length, MAGIC)) => u64::from(u32::from_le_bytes(length)),
         Some((_, ENCRYPTED_MAGIC)) => return Err(Error::unsupported("encrypted Parquet files")),
-        _ if file.read(0..size.min(4))? == MAGIC => {
+        _ if file.read(0..size.min(4))?.as_slice() == MAGIC => {
             return Err(corrupt(
                 "it has no footer, so it is truncated or still being written",
             ));

@@ -49,7 +49,11 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub fn new(chunk: &ColumnChunkMetaData) -> Result<Pages> {
+    pub fn new(bytes: Range<u64>, codec: Codec) -> Pages {
+        Pages { rest: bytes, codec }
+    }
+
+    pub fn of(chunk: &ColumnChunkMetaData) -> Result<Pages> {
         if chunk.file_path().is_some_and(|path| !path.is_empty()) {
             return Err(Error::unsupported("Parquet columns kept in another file"));
         }
@@ -57,10 +61,7 @@ impl Pages {
         let dictionary = chunk.dictionary_page_offset().filter(|&offset| offset > 0);
         let start = dictionary.unwrap_or(chunk.data_page_offset());
         match (u64::try_from(start), u64::try_from(chunk.compressed_size())) {
-            (Ok(start), Ok(size)) => Ok(Pages {
-                rest: start..start + size,
-                codec: chunk.compression_codec(),
-            }),
+            (Ok(start), Ok(size)) => Ok(Pages::new(start..start + size, chunk.compression_codec())),
             _ => Err(corrupt("a chunk has a negative offset or size")),
         }
     }
@@ -132,7 +133,7 @@ impl Page {
         let stored_size = input.file.length(&self.bytes)?;
         if codec == Codec::UNCOMPRESSED {
             claim.grow(stored_size)?;
-            return input.file.read(self.bytes.clone()).map(Buffer::from_vec);
+            return input.file.read(self.bytes.clone());
         }
         let size = self.header.plain_size;
         if levels > size.min(stored_size) {

@@ -1,4 +1,9 @@
-//! Just enough of Thrift's compact protocol to see sizes before anything is allocated for them.
+//! Just enough of Thrift's compact protocol to see sizes before anything is allocated for them,
+//! and to write headers and footers.
+
+mod writer;
+
+pub use writer::StructWriter;
 
 use super::encoding::varint;
 
