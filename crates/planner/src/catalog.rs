@@ -18,7 +18,7 @@ pub trait Catalog {
     fn unique_keys(&self, database: &str, table: &str) -> Vec<Vec<usize>>;
 
     /// The files that a path or a glob names, as one table.
-    fn files(&self, pattern: &str) -> Result<Arc<dyn Source>>;
+    fn files(&self, files: &ast::FileTable) -> Result<Arc<dyn Source>>;
 
     /// A variable's value, as a literal.
     fn variable(&self, variable: Variable<'_>) -> Result<Expr>;

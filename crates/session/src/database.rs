@@ -50,14 +50,15 @@ impl Database {
     pub fn open(options: Options) -> Result<Database> {
         create_folder(options.data_dir.as_deref(), "--data")?;
         create_folder(options.temp_dir.as_deref(), "--temp-dir")?;
+        let temp_dir = options.temp_dir.unwrap_or_else(env::temp_dir);
         let engine = Engine::new(EngineOptions {
             threads: options.threads.unwrap_or_else(default_threads),
             memory_limit: options.memory_limit.unwrap_or_else(default_memory_limit),
             growth: options.growth,
-            temp_dir: options.temp_dir.unwrap_or_else(env::temp_dir),
+            temp_dir: temp_dir.clone(),
             stress: env::var_os("PORPOISE_STRESS").is_some_and(|value| value == "1"),
         })?;
-        let files = Files::new(options.files, engine.memory())?;
+        let files = Files::new(options.files, &engine, &temp_dir)?;
         let mut catalog = Catalog::default();
         catalog.create_schema(FIRST_DATABASE, Collation::DEFAULT)?;
         Ok(Database(Arc::new(Shared {

@@ -9,6 +9,7 @@ use porpoise_functions::Expr;
 use porpoise_planner::{Catalog, Relation, Variable};
 use porpoise_storage::catalog::{Entry, no_such_table};
 use porpoise_storage::table::UniqueKey;
+use porpoise_syntax::ast::FileTable;
 use porpoise_types::{Code, DataType, Error, Result, Value};
 
 use crate::variables::system_text;
@@ -82,8 +83,9 @@ impl Catalog for Scope<'_> {
         table.definition().unique_keys.iter().map(columns).collect()
     }
 
-    fn files(&self, pattern: &str) -> Result<Arc<dyn Source>> {
-        self.session.database.files().open(pattern)
+    fn files(&self, files: &FileTable) -> Result<Arc<dyn Source>> {
+        let control = &self.session.diagnostics.context.control;
+        self.session.database.files().open(files, control)
     }
 
     fn variable(&self, variable: Variable<'_>) -> Result<Expr> {

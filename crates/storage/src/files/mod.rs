@@ -10,9 +10,10 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
+use porpoise_exec::Engine;
 use porpoise_exec::source::Source;
-use porpoise_memory::Pool;
-use porpoise_types::{Error, Result};
+use porpoise_syntax::ast::{FileReader, FileTable};
+use porpoise_types::{Control, Error, Result};
 
 use crate::output::Format;
 use crate::parquet::{FooterCache, ParquetSource};
@@ -29,15 +30,23 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn new(access: FileAccess, memory: &Pool) -> Result<Files> {
+    pub fn new(access: FileAccess, engine: &Engine, _temp_dir: &Path) -> Result<Files> {
         Ok(Files {
             fence: Fence::new(access)?,
-            footers: FooterCache::new(memory),
+            footers: FooterCache::new(engine.memory()),
         })
     }
 
     /// The files that a path or a glob names, as one table, in the order of their paths.
-    pub fn open(&self, pattern: &str) -> Result<Arc<dyn Source>> {
+    pub fn open(&self, table: &FileTable, control: &Control) -> Result<Arc<dyn Source>> {
+        control.check()?;
+        if let Some(reader) = table
+            .reader
+            .filter(|&reader| reader != FileReader::Parquet || !table.options.is_empty())
+        {
+            return Err(Error::unsupported(reader.name()));
+        }
+        let pattern = &table.path.name;
         let paths = expand::expand(pattern, &self.fence)?;
         paths.iter().try_for_each(|path| check_format(path))?;
         let source = ParquetSource::open(pattern, &paths, &self.footers)?;

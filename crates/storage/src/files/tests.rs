@@ -3,6 +3,9 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
+use porpoise_exec::EngineOptions;
+use porpoise_syntax::ast::Ident;
+use porpoise_types::Span;
 use tempfile::TempDir;
 
 use super::*;
@@ -33,6 +36,18 @@ fn tree() -> TempDir {
         symlink(target, top.path().join(link)).unwrap();
     }
     top
+}
+
+fn files(access: FileAccess) -> Files {
+    let temp_dir = std::env::temp_dir();
+    let engine = Engine::new(EngineOptions {
+        threads: 2,
+        memory_limit: 64 << 20,
+        growth: Default::default(),
+        temp_dir: temp_dir.clone(),
+        stress: false,
+    });
+    Files::new(access, &engine.unwrap(), &temp_dir).unwrap()
 }
 
 fn names(top: &TempDir, pattern: &str) -> Result<String> {
@@ -90,10 +105,16 @@ fn refuses_alike_whatever_exists_outside() {
 fn checks_access_before_format() {
     let top = tree();
     let path = top.path().join("in/notes.csv");
+    let table = FileTable {
+        path: Ident {
+            name: path.to_str().unwrap().to_owned(),
+            span: Span { start: 0, end: 0 },
+        },
+        reader: None,
+        options: Vec::new(),
+    };
     let number = |access| {
-        let opened = Files::new(access, &Pool::root(1 << 20))
-            .unwrap()
-            .open(path.to_str().unwrap());
+        let opened = files(access).open(&table, &Control::default());
         opened.unwrap_err().code().number
     };
     assert_eq!(number(FileAccess::Any), 1235);
@@ -103,8 +124,8 @@ fn checks_access_before_format() {
 #[test]
 fn new_files_stay_inside_the_folder() {
     let top = tree();
-    let pool = Pool::root(1 << 20);
-    let files = Files::new(FileAccess::Under(top.path().join("in")), &pool).unwrap();
+    let closed = files(FileAccess::None);
+    let files = files(FileAccess::Under(top.path().join("in")));
     let create = |files: &Files, path: &str| {
         let created = files.create(&path.replace("TOP", top.path().to_str().unwrap()));
         let published = created.and_then(|(file, _)| file.publish(&Default::default()));
@@ -134,6 +155,5 @@ fn new_files_stay_inside_the_folder() {
     assert!(top.path().join("in/b.PARQUET").is_file());
     assert_eq!(fs::read_dir(top.path().join("inner")).unwrap().count(), 1);
 
-    let closed = Files::new(FileAccess::None, &pool).unwrap();
     assert_eq!(create(&closed, "TOP/in/d.csv"), Some(1290));
 }

@@ -16,8 +16,8 @@ pub use expr::{
 };
 pub use name::{ColumnName, Ident, TableName};
 pub use query::{
-    Cte, Join, JoinCondition, JoinKind, Limit, OrderItem, Query, QueryBody, Select, SelectExpr,
-    SelectItem, SetOperand, SetOperation, SetOperator, TableRef, With,
+    Cte, FileReader, FileTable, Join, JoinCondition, JoinKind, Limit, OrderItem, Query, QueryBody,
+    Select, SelectExpr, SelectItem, SetOperand, SetOperation, SetOperator, TableRef, With,
 };
 pub use statement::{
     Assignment, ColumnDef, CreateDatabase, CreateTable, CreateView, DropTables, Insert,

@@ -1,6 +1,6 @@
 //! Queries.
 
-use super::{Expr, Ident, TableName};
+use super::{Expr, Ident, Literal, TableName};
 
 /// `[WITH ...] body [ORDER BY ...] [LIMIT ...]`
 #[derive(Clone, Debug, PartialEq)]
@@ -108,8 +108,10 @@ pub enum TableRef {
         name: TableName,
         alias: Option<Ident>,
     },
-    /// `'sales/*.parquet'`, with the path or glob in `path.name`.
-    File { path: Ident, alias: Option<Ident> },
+    File {
+        files: FileTable,
+        alias: Option<Ident>,
+    },
     /// `[LATERAL] (query) AS alias [(columns)]`
     Derived {
         lateral: bool,
@@ -119,6 +121,38 @@ pub enum TableRef {
     },
     /// Also `(a, b)`, which is `a CROSS JOIN b`.
     Join(Box<Join>),
+}
+
+/// `'sales/*.parquet'`, or `read_csv('x.txt', delimiter => ';')`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FileTable {
+    /// A path or a glob.
+    pub path: Ident,
+    /// `None` for a bare path, which has no options.
+    pub reader: Option<FileReader>,
+    /// Their names are in lower case.
+    pub options: Vec<(Ident, Literal)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileReader {
+    Arrow,
+    Csv,
+    Json,
+    Parquet,
+}
+
+impl FileReader {
+    pub const ALL: [FileReader; 4] = [Self::Arrow, Self::Csv, Self::Json, Self::Parquet];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            FileReader::Arrow => "read_arrow",
+            FileReader::Csv => "read_csv",
+            FileReader::Json => "read_json",
+            FileReader::Parquet => "read_parquet",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,8 +5,8 @@ use std::fmt::{Display, Formatter, Result, from_fn};
 use super::literal::quoted;
 use super::{backticked, between, commas, list_between, parenthesized_if, separated, word_if};
 use crate::ast::{
-    Cte, ExprKind, Join, JoinCondition, JoinKind, Limit, Literal, OrderItem, Query, QueryBody,
-    Select, SelectExpr, SelectItem, SetOperation, SetOperator, TableRef, With,
+    Cte, ExprKind, FileTable, Join, JoinCondition, JoinKind, Limit, Literal, OrderItem, Query,
+    QueryBody, Select, SelectExpr, SelectItem, SetOperation, SetOperator, TableRef, With,
 };
 
 impl Display for Query {
@@ -114,8 +114,8 @@ impl Display for TableRef {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         match self {
             TableRef::Named { name, alias } => write!(f, "{name}{}", between(" AS ", alias, "")),
-            TableRef::File { path, alias } => {
-                write!(f, "{}{}", quoted(&path.name), between(" AS ", alias, ""))
+            TableRef::File { files, alias } => {
+                write!(f, "{files}{}", between(" AS ", alias, ""))
             }
             TableRef::Derived {
                 lateral,
@@ -129,6 +129,20 @@ impl Display for TableRef {
             }
             TableRef::Join(join) => join.fmt(f),
         }
+    }
+}
+
+impl Display for FileTable {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        let path = quoted(&self.path.name);
+        let Some(reader) = self.reader else {
+            return path.fmt(f);
+        };
+        write!(f, "{}({path}", reader.name())?;
+        for (name, value) in &self.options {
+            write!(f, ", {} => {value}", name.name)?;
+        }
+        f.write_str(")")
     }
 }
 

@@ -22,6 +22,10 @@ fn clauses() {
             "WITH RECURSIVE c (n) AS (SELECT * FROM t) SELECT 1",
         ),
         (
+            "select * from READ_CSV('x', Null=>'', skip => 2, header => false) x, read_json",
+            "SELECT * FROM read_csv('x', null => '', skip => 2, header => FALSE) AS x, read_json",
+        ),
+        (
             "select 1+1 from 'a/*.parquet' f, lateral (values row(1), row(2)) v(x)",
             "SELECT 1 + 1 AS 1+1 FROM 'a/*.parquet' AS f, LATERAL (VALUES ROW(1), ROW(2)) AS v (x)",
         ),

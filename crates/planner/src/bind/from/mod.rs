@@ -72,9 +72,9 @@ impl<'a> Binder<'a> {
                 let (database, rows) = named.map_err(|error| error.at(name.name.span))?;
                 (database, alias, rows)
             }
-            TableRef::File { path, alias } => {
-                let rows = self.file(path, alias.as_ref())?;
-                ("", alias.as_ref().unwrap_or(path), rows)
+            TableRef::File { files, alias } => {
+                let rows = self.file(files, alias.as_ref())?;
+                ("", alias.as_ref().unwrap_or(&files.path), rows)
             }
             TableRef::Derived {
                 lateral,

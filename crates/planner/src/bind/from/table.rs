@@ -45,8 +45,9 @@ impl<'a> Binder<'a> {
         Ok((database, rows))
     }
 
-    pub(super) fn file(&mut self, path: &Ident, alias: Option<&Ident>) -> Result<Rows> {
-        let source = self.catalog.files(&path.name);
+    pub(super) fn file(&mut self, files: &ast::FileTable, alias: Option<&Ident>) -> Result<Rows> {
+        let path = &files.path;
+        let source = self.catalog.files(files);
         let source = source.map_err(|error| error.at(path.span))?;
         let prefix = alias.map_or(String::new(), |alias| format!("{}.", alias.name));
         Ok(self.scan(source, &alias.unwrap_or(path).name, &prefix))

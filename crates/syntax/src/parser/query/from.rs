@@ -2,9 +2,10 @@
 
 use porpoise_types::{Code, Error, Result};
 
-use crate::ast::{Ident, Join, JoinCondition, JoinKind, TableRef};
+use crate::ast::{FileReader, FileTable, Ident, Join, JoinCondition, JoinKind, Literal, TableRef};
 use crate::lexer::TokenKind;
 use crate::parser::Parser;
+use crate::parser::name::lowercase;
 
 const JOINS: &[(&str, JoinKind)] = &[
     ("JOIN", JoinKind::Inner),
@@ -97,14 +98,48 @@ impl Parser<'_> {
             self.derived_table()
         } else if self.at("(") {
             self.parenthesized(|parser| parser.subtree(Self::cross_product))
-        } else if self.peek().kind == TokenKind::String {
-            Ok(TableRef::File {
-                path: self.take_ident()?,
-                alias: self.table_alias()?,
-            })
+        } else if let Some(files) = self.file_table()? {
+            let alias = self.table_alias()?;
+            Ok(TableRef::File { files, alias })
         } else {
             self.named_table()
         }
+    }
+
+    fn file_table(&mut self) -> Result<Option<FileTable>> {
+        let is_called =
+            |reader: &FileReader| self.at(reader.name()) && self.is_at(self.position + 1, "(");
+        let reader = FileReader::ALL.into_iter().find(is_called);
+        if reader.is_some() {
+            self.position += 2;
+        }
+        if self.peek().kind != TokenKind::String {
+            return reader.map_or(Ok(None), |_| Err(self.expected("a path in quotes")));
+        }
+        let (path, mut options) = (self.take_ident()?, Vec::new());
+        if reader.is_some() {
+            while self.eat(",") {
+                options.push(self.file_option()?);
+            }
+            self.expect(")")?;
+        }
+        Ok(Some(FileTable {
+            path,
+            reader,
+            options,
+        }))
+    }
+
+    /// `name => literal`
+    fn file_option(&mut self) -> Result<(Ident, Literal)> {
+        let is_word = matches!(self.peek().kind, TokenKind::Word | TokenKind::Reserved);
+        if !is_word || !self.is_at(self.position + 1, "= >") {
+            return Err(self.expected("an option, as in header => TRUE"));
+        }
+        let name = lowercase(self.take_ident()?);
+        self.position += 2;
+        let value = self.literal()?;
+        Ok((name, value.ok_or_else(|| self.expected("a literal"))?))
     }
 
     fn cross_product(&mut self) -> Result<TableRef> {
@@ -138,7 +173,6 @@ impl Parser<'_> {
     }
 
     fn named_table(&mut self) -> Result<TableRef> {
-        self.refuse_features(&[("READ_CSV (", "read_csv")])?;
         let name = self.table_name()?;
         self.refuse("", &["PARTITION"])?;
         let alias = self.table_alias()?;
