@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::{Collation, DataType, DecimalType, IntSize, Members, RealType, TextKind, TextType};
+use crate::{
+    Collation, DataType, DecimalType, IntSize, IntType, Members, RealType, TextKind, TextType,
+};
 
 impl DataType {
     /// Whether this is an integer, DECIMAL, FLOAT or DOUBLE type.
@@ -63,7 +65,7 @@ fn name_lengths(members: &Members) -> impl Iterator<Item = u32> {
     names.map(move |name| charset.char_count(name) as u32)
 }
 
-/// Writes the type as `SHOW COLUMNS` does.
+/// Writes the type as `SHOW COLUMNS` and `SHOW CREATE TABLE` do.
 impl fmt::Display for DataType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -72,6 +74,7 @@ impl fmt::Display for DataType {
                 f.write_str(int_name(ty.size))?;
                 match ty.zerofill {
                     Some(width) => write!(f, "({width}) unsigned zerofill"),
+                    None if is_boolean(ty) => f.write_str("(1)"),
                     None => write_sign(f, ty.unsigned),
                 }
             }
@@ -94,6 +97,11 @@ impl fmt::Display for DataType {
             DataType::Geometry => f.write_str("geometry"),
         }
     }
+}
+
+/// The one display width that MySQL still shows without ZEROFILL, because drivers rely on it.
+fn is_boolean(ty: &IntType) -> bool {
+    ty.size == IntSize::Tiny && ty.display_width == Some(1) && !ty.unsigned
 }
 
 fn int_name(size: IntSize) -> &'static str {
@@ -141,10 +149,54 @@ fn write_text(f: &mut fmt::Formatter<'_>, ty: &TextType) -> fmt::Result {
 }
 
 fn write_members(f: &mut fmt::Formatter<'_>, name: &str, members: &Members) -> fmt::Result {
-    let quote = |name: &Vec<u8>| {
-        let name = String::from_utf8_lossy(name);
-        format!("'{}'", name.replace('\\', "\\\\").replace('\'', "''"))
-    };
-    let names: Vec<String> = members.names.iter().map(quote).collect();
+    let names: Vec<String> = members.names.iter().map(|name| quote(name)).collect();
     write!(f, "{name}({})", names.join(","))
+}
+
+fn quote(name: &[u8]) -> String {
+    let Ok(name) = str::from_utf8(name) else {
+        let digits: String = name.iter().map(|byte| format!("{byte:02x}")).collect();
+        return format!("x'{digits}'");
+    };
+    let mut quoted = String::from("'");
+    for character in name.chars() {
+        match character {
+            '\'' => quoted.push_str("''"),
+            '\\' => quoted.push_str(r"\\"),
+            '\0' => quoted.push_str(r"\0"),
+            '\n' => quoted.push_str(r"\n"),
+            '\r' => quoted.push_str(r"\r"),
+            _ => quoted.push(character),
+        }
+    }
+    quoted + "'"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_boolean_shows_its_width() {
+        let shown = |size, unsigned| {
+            let ty = IntType {
+                display_width: Some(1),
+                ..IntType::new(size, unsigned)
+            };
+            DataType::Int(ty).to_string()
+        };
+        assert_eq!(shown(IntSize::Tiny, false), "tinyint(1)");
+        assert_eq!(shown(IntSize::Tiny, true), "tinyint unsigned");
+        assert_eq!(shown(IntSize::Int, false), "int");
+    }
+
+    #[test]
+    fn members_are_quoted() {
+        let members = Members {
+            names: vec![b"a'\"\\\0\n\r".into(), b"\xFF".into()],
+            collation: Collation::Binary,
+        };
+        let shown = DataType::Enum(members.into()).to_string();
+        assert_eq!(shown, r#"enum('a''"\\\0\n\r',x'ff')"#);
+    }
 }

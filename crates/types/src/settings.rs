@@ -33,6 +33,8 @@ pub struct SqlMode {
     pub no_zero_date: bool,
     pub error_for_division_by_zero: bool,
     pub allow_invalid_dates: bool,
+    pub no_unsigned_subtraction: bool,
+    pub time_truncate_fractional: bool,
 }
 
 impl Default for SqlMode {
@@ -44,6 +46,8 @@ impl Default for SqlMode {
             no_zero_date: true,
             error_for_division_by_zero: true,
             allow_invalid_dates: false,
+            no_unsigned_subtraction: false,
+            time_truncate_fractional: false,
         }
     }
 }

@@ -48,6 +48,17 @@ impl Expr {
         }
     }
 
+    /// The value that a column of type `ty` holds once this is assigned to it outside strict mode.
+    /// Raises no warning, and is NULL where even a lax assignment fails.
+    pub fn stored_as(self, ty: &DataType) -> Result<Expr> {
+        if self.ty == *ty && self.as_column().is_some() {
+            return Ok(self);
+        }
+        let function = registry::find("stored").ok_or_else(|| missing("stored"))?;
+        let call = ExprKind::Call(function, vec![self]);
+        Ok(Expr::new(call, ty.clone(), true))
+    }
+
     /// Converts to the type that it has in common with its alternatives.
     pub(crate) fn widen(self, ty: &DataType) -> Result<Expr> {
         // Widening makes no NULLs, although a cast in general may.

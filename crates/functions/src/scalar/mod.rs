@@ -23,4 +23,5 @@ pub const FAMILIES: &[&[Function]] = &[
     logic::FUNCTIONS,
     string::FUNCTIONS,
     temporal::FUNCTIONS,
+    temporal::clock::FUNCTIONS,
 ];

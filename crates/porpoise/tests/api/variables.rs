@@ -35,6 +35,20 @@ fn system_variables() {
 }
 
 #[test]
+fn what_only_the_dumps_of_other_servers_set() {
+    check(
+        "SET @@GLOBAL.GTID_PURGED=/*!80000 '+'*/ '3e11fa47-71ca-11e1-9e33-c80aa9429562:1-5'
+        SHOW WARNINGS => Note 1235 Setting gtid_purged has no effect in Porpoise
+        SET gtid_purged = '' => error 1229
+        SET @OLD_NOTE_VERBOSITY=@@NOTE_VERBOSITY, NOTE_VERBOSITY=0
+        SET NOTE_VERBOSITY=@OLD_NOTE_VERBOSITY
+        SET sql_mode = 'STRICT_TRANS_TABLES,NO_AUTO_CREATE_USER'
+        SHOW WARNINGS => Warning 1231 sql_mode NO_AUTO_CREATE_USER no longer exists, and is ignored
+        SELECT @@sql_mode => STRICT_TRANS_TABLES",
+    );
+}
+
+#[test]
 fn time_zones() {
     check(
         "CREATE TABLE t (at TIMESTAMP)
@@ -49,10 +63,9 @@ fn time_zones() {
 #[test]
 fn refuses_settings_that_it_would_not_honour() {
     check(
-        "SET sql_mode = 'PIPES_AS_CONCAT' => error 1235
+        "SET sql_safe_updates = 1 => error 1235
         SET NAMES latin1 => error 1235
         SET time_zone = 'Europe/Paris' => error 1235
-        SET auto_increment_increment = 2 => error 1235
         SET GLOBAL autocommit = 0 => error 1235",
     );
 }

@@ -1,6 +1,8 @@
 //! System and user variables.
 
+mod declarations;
 mod names;
+mod setting;
 mod sql_mode;
 mod system;
 mod time_zone;

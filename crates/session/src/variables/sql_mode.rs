@@ -1,14 +1,23 @@
 //! `sql_mode`
 
-use porpoise_types::{Error, Result, SqlMode};
+use porpoise_types::{Code, Error, Result, SqlMode};
 
+use super::setting::{Assigned, Setting};
 use super::wrong_value;
+use crate::diagnostics::Level;
 
-/// The modes that are implemented or change no answer, in the order in which MySQL lists them.
-const SUPPORTED: [&str; 11] = [
+/// MySQL's modes, in the order in which it lists them.
+const ALL: [&str; 21] = [
+    "REAL_AS_FLOAT",
+    "PIPES_AS_CONCAT",
+    "ANSI_QUOTES",
+    "IGNORE_SPACE",
     "ONLY_FULL_GROUP_BY",
+    "NO_UNSIGNED_SUBTRACTION",
     "NO_DIR_IN_CREATE",
+    "ANSI",
     "NO_AUTO_VALUE_ON_ZERO",
+    "NO_BACKSLASH_ESCAPES",
     "STRICT_TRANS_TABLES",
     "STRICT_ALL_TABLES",
     "NO_ZERO_IN_DATE",
@@ -16,20 +25,38 @@ const SUPPORTED: [&str; 11] = [
     "ALLOW_INVALID_DATES",
     "ERROR_FOR_DIVISION_BY_ZERO",
     "TRADITIONAL",
+    "HIGH_NOT_PRECEDENCE",
     "NO_ENGINE_SUBSTITUTION",
+    "PAD_CHAR_TO_FULL_LENGTH",
+    "TIME_TRUNCATE_FRACTIONAL",
 ];
 
-const UNSUPPORTED: [&str; 10] = [
-    "ANSI",
+/// SET takes these too, because a dump sets the modes of each routine before the routine.
+const UNSUPPORTED: [&str; 7] = [
     "ANSI_QUOTES",
     "HIGH_NOT_PRECEDENCE",
     "IGNORE_SPACE",
     "NO_BACKSLASH_ESCAPES",
-    "NO_UNSIGNED_SUBTRACTION",
     "PAD_CHAR_TO_FULL_LENGTH",
     "PIPES_AS_CONCAT",
     "REAL_AS_FLOAT",
-    "TIME_TRUNCATE_FRACTIONAL",
+];
+
+/// Modes of MySQL 5.7 and MariaDB that their dumps name, and that change no answer.
+const OBSOLETE: [&str; 4] = [
+    "NO_AUTO_CREATE_USER",
+    "NO_FIELD_OPTIONS",
+    "NO_KEY_OPTIONS",
+    "NO_TABLE_OPTIONS",
+];
+
+/// What ANSI includes.
+const ANSI_FAMILY: [&str; 5] = [
+    "REAL_AS_FLOAT",
+    "PIPES_AS_CONCAT",
+    "ANSI_QUOTES",
+    "IGNORE_SPACE",
+    "ONLY_FULL_GROUP_BY",
 ];
 
 /// What both the default and TRADITIONAL include.
@@ -52,22 +79,42 @@ impl Default for Modes {
 }
 
 impl Modes {
-    pub fn parse(list: &str) -> Result<Modes> {
+    pub(super) fn assigned(given: &Assigned<'_>) -> Result<Modes> {
+        let list = match given.value {
+            Setting::Number(0) => "",
+            Setting::Number(_) => return Err(Error::unsupported("sql_mode as a number")),
+            _ => given.text()?,
+        };
         let mut chosen = Vec::new();
         for name in list.trim_end().split(',').filter(|name| !name.is_empty()) {
             let is_named = |mode: &&str| mode.eq_ignore_ascii_case(name);
-            if let Some(mode) = UNSUPPORTED.into_iter().find(is_named) {
-                return Err(Error::unsupported(format_args!("sql_mode {mode}")));
+            if let Some(mode) = OBSOLETE.into_iter().find(is_named) {
+                let message = format!("sql_mode {mode} no longer exists, and is ignored");
+                let warning = Error::new(Code::WRONG_VALUE_FOR_VAR, message);
+                given.diagnostics.raise(Level::Warning, warning);
+                continue;
             }
-            let mode = SUPPORTED.into_iter().find(is_named);
+            let mode = ALL.into_iter().find(is_named);
             chosen.push(mode.ok_or_else(|| wrong_value("sql_mode", name))?);
+        }
+        Ok(Modes::including_families(chosen))
+    }
+
+    fn including_families(mut chosen: Vec<&'static str>) -> Modes {
+        if chosen.contains(&"ANSI") {
+            chosen.extend(ANSI_FAMILY);
         }
         if chosen.contains(&"TRADITIONAL") {
             chosen.push("STRICT_ALL_TABLES");
             chosen.extend(STRICT_FAMILY);
         }
-        let ordered = SUPPORTED.into_iter().filter(|mode| chosen.contains(mode));
-        Ok(Modes(ordered.collect()))
+        let ordered = ALL.into_iter().filter(|mode| chosen.contains(mode));
+        Modes(ordered.collect())
+    }
+
+    /// A mode that is on but not implemented, under which a statement could get a wrong answer.
+    pub fn unsupported(&self) -> Option<&str> {
+        UNSUPPORTED.into_iter().find(|mode| self.has(mode))
     }
 
     pub fn list(&self) -> String {
@@ -86,6 +133,8 @@ impl Modes {
             no_zero_date: self.has("NO_ZERO_DATE"),
             error_for_division_by_zero: self.has("ERROR_FOR_DIVISION_BY_ZERO"),
             allow_invalid_dates: self.has("ALLOW_INVALID_DATES"),
+            no_unsigned_subtraction: self.has("NO_UNSIGNED_SUBTRACTION"),
+            time_truncate_fractional: self.has("TIME_TRUNCATE_FRACTIONAL"),
         }
     }
 }

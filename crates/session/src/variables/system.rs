@@ -1,59 +1,70 @@
 //! `@@name`
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use porpoise_functions::Expr;
 use porpoise_syntax::ast::{Scope, SystemVariable};
-use porpoise_types::{Code, Collation, DataType, DecimalType, Error, Result, Settings, Value};
+use porpoise_types::{Code, Collation, Error, Result, Settings};
 
+use super::declarations::{self, Declaration};
+use super::setting::{Assigned, Setting};
 use super::sql_mode::Modes;
 use super::time_zone::NamedZone;
-use super::{Constant, names, system_text, wrong_value};
+use super::{Constant, names};
 use crate::diagnostics::{Diagnostics, Level};
-use crate::{MAX_ALLOWED_PACKET, VERSION};
+
+const GLOBAL_VARIABLE: Code = Code::new(1229, "HY000");
 
 /// The variables that a session can change.
 #[derive(Clone)]
 pub(crate) struct SystemVariables {
     pub autocommit: bool,
+    pub auto_increment_increment: u16,
+    pub auto_increment_offset: u16,
+    pub foreign_key_checks: bool,
+    pub unique_checks: bool,
+    /// `transaction_isolation`, such as `REPEATABLE-READ`.
+    pub isolation: &'static str,
+    /// `transaction_read_only`
+    pub read_only: bool,
+    /// `innodb_lock_wait_timeout`
+    pub lock_wait_timeout: Duration,
     pub modes: Modes,
-    collation: Collation,
+    /// `sql_notes`
+    pub notes: bool,
+    /// `sql_quote_show_create`
+    pub quote_show_create: bool,
+    pub(super) collation: Collation,
     /// The number of a collation that the client announced, and for which `collation` stands in.
     pub missing_collation: Option<u8>,
-    div_precision_increment: u8,
-    time_zone: NamedZone,
+    pub(super) div_precision_increment: u8,
+    pub(super) time_zone: NamedZone,
+    /// The [inert](Declaration::Inert) variables that have been set.
+    inert: BTreeMap<String, Setting>,
 }
 
 impl Default for SystemVariables {
     fn default() -> SystemVariables {
         SystemVariables {
             autocommit: true,
+            auto_increment_increment: 1,
+            auto_increment_offset: 1,
+            foreign_key_checks: true,
+            unique_checks: true,
+            isolation: "REPEATABLE-READ",
+            read_only: false,
+            lock_wait_timeout: Duration::from_secs(50),
             modes: Modes::default(),
+            notes: true,
+            quote_show_create: true,
             collation: Collation::DEFAULT,
             missing_collation: None,
             div_precision_increment: 4,
             time_zone: NamedZone::system(),
+            inert: BTreeMap::new(),
         }
     }
-}
-
-/// A variable's value.
-#[derive(Clone, PartialEq)]
-enum Setting {
-    Null,
-    Number(i128),
-    Text(String),
-}
-
-/// The variables that describe the server, which no session has a copy of.
-fn server_variable(name: &str) -> Option<Setting> {
-    Some(match name {
-        "init_connect" => Setting::text(""),
-        "license" => Setting::text(env!("CARGO_PKG_LICENSE")),
-        "lower_case_table_names" | "performance_schema" | "read_only" => Setting::Number(0),
-        "system_time_zone" => Setting::text("UTC"),
-        "version" => Setting::text(VERSION),
-        "version_comment" => Setting::text("Porpoise"),
-        _ => return None,
-    })
 }
 
 impl SystemVariables {
@@ -70,18 +81,15 @@ impl SystemVariables {
 
     pub fn get(&self, variable: &SystemVariable) -> Result<Expr> {
         let name = &variable.name.name;
-        let setting = match (server_variable(name), variable.scope) {
-            (Some(_), Some(Scope::Session)) => return Err(wrong_scope(name, "GLOBAL")),
-            (Some(setting), _) => setting,
-            (None, Some(Scope::Global)) => SystemVariables::default().read(name)?,
-            (None, _) => self.read(name)?,
+        let declaration = declared(name)?;
+        let setting = match (&declaration, variable.scope) {
+            (Declaration::Server(_) | Declaration::Ignored(_), Some(Scope::Session)) => {
+                return Err(wrong_scope(name, "GLOBAL"));
+            }
+            (_, Some(Scope::Global)) => SystemVariables::default().read(name, &declaration),
+            _ => self.read(name, &declaration),
         };
-        Ok(match setting {
-            Setting::Null => system_text(None),
-            Setting::Text(text) => system_text(Some(&text)),
-            Setting::Number(number) if name == "autocommit" => Expr::boolean(number != 0),
-            Setting::Number(number) => Expr::literal(Value::int(number), DataType::UNSIGNED_BIGINT),
-        })
+        Ok(setting.into_literal())
     }
 
     /// `None` stands for DEFAULT.
@@ -92,15 +100,18 @@ impl SystemVariables {
         diagnostics: &Diagnostics,
     ) -> Result<()> {
         let name = &variable.name.name;
-        if server_variable(name).is_some() {
-            return Err(wrong_scope(name, "read only"));
-        }
-        let default = SystemVariables::default().read(name)?;
-        if variable.scope == Some(Scope::Global) {
-            return Err(Error::unsupported("SET GLOBAL"));
-        }
-        let setting = value.map_or(Ok(default), |value| Setting::new(name, value))?;
-        self.write(name, setting, diagnostics)
+        let declaration = declared(name)?;
+        check_scope(name, &declaration, variable.scope == Some(Scope::Global))?;
+        let value = match value {
+            Some(value) => Setting::new(name, value)?,
+            None => SystemVariables::default().read(name, &declaration),
+        };
+        let given = Assigned {
+            name,
+            value,
+            diagnostics,
+        };
+        self.write(declaration, &given)
     }
 
     pub fn set_names(
@@ -125,117 +136,61 @@ impl SystemVariables {
         Some(Error::new(Code::NOT_SUPPORTED, message))
     }
 
-    fn read(&self, name: &str) -> Result<Setting> {
-        Ok(match name {
-            "autocommit" => Setting::Number(self.autocommit.into()),
-            "collation_connection" => Setting::text(self.collation.name()),
-            "div_precision_increment" => Setting::Number(self.div_precision_increment.into()),
-            "sql_mode" => Setting::Text(self.modes.list()),
-            "time_zone" => Setting::text(&self.time_zone.name),
-            // The rest are what common clients ask for, and have one value.
-            "auto_increment_increment" | "auto_increment_offset" => Setting::Number(1),
-            "character_set_client"
-            | "character_set_connection"
-            | "character_set_results"
-            | "character_set_server" => Setting::text("utf8mb4"),
-            "collation_server" => Setting::text(Collation::DEFAULT.name()),
-            "default_storage_engine" => Setting::text("InnoDB"),
-            "interactive_timeout" | "wait_timeout" => Setting::Number(28_800),
-            "max_allowed_packet" => Setting::Number(MAX_ALLOWED_PACKET as i128),
-            "net_buffer_length" => Setting::Number(16_384),
-            "net_write_timeout" => Setting::Number(60),
-            "sql_auto_is_null" | "transaction_read_only" => Setting::Number(0),
-            // Each statement sees the latest commits.
-            "transaction_isolation" => Setting::text("READ-COMMITTED"),
-            _ => {
-                let message = format!("Unknown system variable '{name}'");
-                return Err(Error::new(Code::UNKNOWN_SYSTEM_VARIABLE, message));
-            }
-        })
+    fn read(&self, name: &str, declaration: &Declaration) -> Setting {
+        match declaration {
+            Declaration::Server(value) | Declaration::Ignored(value) => value.clone(),
+            Declaration::Fixed(value) => value.clone(),
+            Declaration::Inert(default, _) => self.inert.get(name).unwrap_or(default).clone(),
+            Declaration::Field(read, _) => read(self),
+        }
     }
 
-    fn write(&mut self, name: &str, value: Setting, diagnostics: &Diagnostics) -> Result<()> {
-        match name {
-            "autocommit" => self.autocommit = value.into_switch(name)?,
-            // NULL asks for results without conversion, which is how they always come.
-            "character_set_results" if value == Setting::Null => {}
-            "character_set_client" | "character_set_results" => {
-                names::check_charset(&value.into_text(name)?, diagnostics)?;
+    fn write(&mut self, declaration: Declaration, given: &Assigned<'_>) -> Result<()> {
+        let name = given.name;
+        match declaration {
+            Declaration::Field(_, write) => write(self, given)?,
+            Declaration::Inert(_, check) => {
+                self.inert.insert(name.to_owned(), check(given)?);
             }
-            "character_set_connection" => {
-                self.set_names(&value.into_text(name)?, None, diagnostics)?;
+            Declaration::Ignored(_) => {
+                let message = format!("Setting {name} has no effect in Porpoise");
+                let note = Error::new(Code::NOT_SUPPORTED, message);
+                given.diagnostics.raise(Level::Note, note);
             }
-            "collation_connection" => {
-                self.collation = Collation::from_name(&value.into_text(name)?)?;
-                self.missing_collation = None;
-            }
-            "div_precision_increment" => {
-                let most = DecimalType::MAX_SCALE;
-                self.div_precision_increment = value.into_number(name, most, diagnostics)?;
-            }
-            "sql_mode" => self.modes = Modes::parse(&value.into_text(name)?)?,
-            "time_zone" => self.time_zone = NamedZone::parse(&value.into_text(name)?)?,
-            _ if value == self.read(name)? => {}
+            Declaration::Fixed(value) if is_same(&value, given)? => {}
             _ => return Err(Error::unsupported(format_args!("changing {name}"))),
         }
         Ok(())
     }
 }
 
-impl Setting {
-    fn new(name: &str, given: &Constant) -> Result<Setting> {
-        match (&given.value, &given.ty) {
-            (Value::Null, _) => Ok(Setting::Null),
-            (Value::Exact(number), DataType::Int(_)) => Ok(Setting::Number(number.as_i128())),
-            (Value::Bytes(text), _) => Ok(Setting::text(&String::from_utf8_lossy(text))),
-            _ => Err(wrong_type(name)),
-        }
-    }
+fn declared(name: &str) -> Result<Declaration> {
+    declarations::find(name).ok_or_else(|| {
+        let message = format!("Unknown system variable '{name}'");
+        Error::new(Code::UNKNOWN_SYSTEM_VARIABLE, message)
+    })
+}
 
-    fn text(text: &str) -> Setting {
-        Setting::Text(text.to_owned())
-    }
-
-    fn into_text(self, name: &str) -> Result<String> {
-        match self {
-            Setting::Text(text) => Ok(text),
-            Setting::Null => Err(wrong_value(name, "NULL")),
-            Setting::Number(_) => Err(wrong_type(name)),
+fn check_scope(name: &str, declaration: &Declaration, is_global: bool) -> Result<()> {
+    match (declaration, is_global) {
+        (Declaration::Server(_), _) => Err(wrong_scope(name, "read only")),
+        (Declaration::Ignored(_), true) => Ok(()),
+        (Declaration::Ignored(_), false) => {
+            let message =
+                format!("Variable '{name}' is a GLOBAL variable and should be set with SET GLOBAL");
+            Err(Error::new(GLOBAL_VARIABLE, message))
         }
-    }
-
-    fn into_switch(self, name: &str) -> Result<bool> {
-        match self {
-            Setting::Number(number @ (0 | 1)) => Ok(number == 1),
-            Setting::Number(number) => Err(wrong_value(name, &number.to_string())),
-            other => match other.into_text(name)? {
-                word if word.eq_ignore_ascii_case("ON") => Ok(true),
-                word if word.eq_ignore_ascii_case("OFF") => Ok(false),
-                word => Err(wrong_value(name, &word)),
-            },
-        }
-    }
-
-    /// A number out of range is moved into it, with a warning.
-    fn into_number(self, name: &str, most: u8, diagnostics: &Diagnostics) -> Result<u8> {
-        let Setting::Number(number) = self else {
-            return Err(wrong_type(name));
-        };
-        let clamped = number.clamp(0, most.into());
-        if clamped != number {
-            let message = format!("Truncated incorrect {name} value: '{number}'");
-            diagnostics.raise(
-                Level::Warning,
-                Error::new(Code::TRUNCATED_WRONG_VALUE, message),
-            );
-        }
-        Ok(clamped as u8)
+        (_, true) => Err(Error::unsupported("SET GLOBAL")),
+        (_, false) => Ok(()),
     }
 }
 
-fn wrong_type(name: &str) -> Error {
-    let message = format!("Incorrect argument type to variable '{name}'");
-    Error::new(Code::WRONG_TYPE_FOR_VAR, message)
+fn is_same(value: &Setting, given: &Assigned<'_>) -> Result<bool> {
+    Ok(match value {
+        Setting::Switch(is_on) => given.switch()? == *is_on,
+        Setting::Text(text) => given.text()?.eq_ignore_ascii_case(text),
+        _ => *value == given.value,
+    })
 }
 
 fn wrong_scope(name: &str, kind: &str) -> Error {

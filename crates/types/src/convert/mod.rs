@@ -5,6 +5,7 @@
 //! refuses it in strict mode.
 
 mod flaw;
+mod geometry;
 mod json;
 mod literal;
 mod member;
@@ -98,8 +99,7 @@ impl Conversion<'_> {
             DataType::Enum(members) => self.enum_member(input, members),
             DataType::Set(members) => self.set_members(input, members),
             DataType::Json => self.json(input),
-            DataType::Geometry if *input.ty == DataType::Geometry => Ok(input.value.to_value()),
-            DataType::Geometry => Err(Error::unsupported("conversion to GEOMETRY")),
+            DataType::Geometry => self.geometry(input),
         }
     }
 

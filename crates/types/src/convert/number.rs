@@ -75,7 +75,7 @@ impl Conversion<'_> {
             ValueRef::Null => i256::ZERO,
         };
         let low = value.as_i128() as i64;
-        let moment = |at: DateTime| at.round(digits).unwrap_or(at).to_number();
+        let moment = |at: DateTime| self.round_moment(at, digits).unwrap_or(at).to_number();
         let (number, held) = match input.ty {
             DataType::Date => (Date(low as i32).to_number().into(), 0),
             DataType::DateTime(_) => (moment(DateTime(low)), MAX_FRACTION_DIGITS),
@@ -83,7 +83,10 @@ impl Conversion<'_> {
                 let local = DateTime::from_timestamp(low, &self.settings.time_zone);
                 (moment(local), MAX_FRACTION_DIGITS)
             }
-            DataType::Time(_) => (Time(low).round(digits).to_number(), MAX_FRACTION_DIGITS),
+            DataType::Time(_) => (
+                self.round_time(Time(low), digits).to_number(),
+                MAX_FRACTION_DIGITS,
+            ),
             DataType::Decimal(ty) => {
                 return Number::Exact {
                     value,

@@ -1,5 +1,7 @@
 //! Conversions to dates and times.
 
+use std::borrow::Cow;
+
 use super::{Conversion, Input};
 use crate::temporal::{Date, DateTime, MAX_FRACTION_DIGITS, MICROS_PER_SECOND, Time};
 use crate::{Code, DataType, Error, Result, Value, ValueRef};
@@ -55,7 +57,7 @@ impl Conversion<'_> {
         if truncated {
             self.complain(self.cut_temporal(kind, input, self.data_truncated()))?;
         }
-        match moment.round(digits) {
+        match self.round_moment(moment, digits) {
             Some(moment) => finish(self, moment),
             None => self.reject(crate::temporal::overflow("datetime")),
         }
@@ -67,7 +69,7 @@ impl Conversion<'_> {
             return Some((self.typed_datetime(input)?, false));
         }
         let parsed = if is_read_as_text(input.ty) {
-            DateTime::parse(&self.text_of(input), &self.settings.time_zone)?
+            DateTime::parse(&self.temporal_text(input), &self.settings.time_zone)?
         } else {
             let (negative, whole, micros) = self.split_number(input);
             DateTime::from_number(whole, micros).filter(|_| !negative)?
@@ -105,7 +107,7 @@ impl Conversion<'_> {
         } else if truncated {
             self.complain(self.cut_temporal("time", input, self.data_truncated()))?;
         }
-        Ok(Value::int(time.clamped().round(digits).0))
+        Ok(Value::int(self.round_time(time.clamped(), digits).0))
     }
 
     /// A time, which may be out of range, and whether some of the input was left over.
@@ -115,7 +117,7 @@ impl Conversion<'_> {
             (ValueRef::Bytes([]), _) if self.is_storing() => Time::ZERO,
             (_, ty) if ty.is_temporal() => self.typed_datetime(input)?.time(),
             (_, ty) if is_read_as_text(ty) => {
-                let parsed = Time::parse(&self.text_of(input), &self.settings.time_zone)?;
+                let parsed = Time::parse(&self.temporal_text(input), &self.settings.time_zone)?;
                 return Some((parsed.value, parsed.truncated));
             }
             _ => {
@@ -129,11 +131,47 @@ impl Conversion<'_> {
 
     /// A number's sign, whole part and millionths.
     fn split_number(&self, input: Input<'_>) -> (bool, u64, i64) {
-        let scaled = self.number_of(input).scaled(MAX_FRACTION_DIGITS);
+        // MySQL reads nanoseconds, which it then rounds or drops.
+        let dropped = if self.truncates() { 3 } else { 0 };
+        let scaled = self.number_of(input).scaled(MAX_FRACTION_DIGITS + dropped);
         let magnitude = scaled.to_i128().map_or(u128::MAX, i128::unsigned_abs);
+        let magnitude = magnitude / 10_u128.pow(dropped.into());
         let unit = MICROS_PER_SECOND as u128;
         let whole = (magnitude / unit).try_into().unwrap_or(u64::MAX);
         (scaled.is_negative(), whole, (magnitude % unit) as i64)
+    }
+
+    fn truncates(&self) -> bool {
+        self.settings.sql_mode.time_truncate_fractional
+    }
+
+    pub(super) fn round_moment(&self, moment: DateTime, digits: u8) -> Option<DateTime> {
+        match self.truncates() {
+            true => Some(moment.truncate(digits)),
+            false => moment.round(digits),
+        }
+    }
+
+    pub(super) fn round_time(&self, time: Time, digits: u8) -> Time {
+        match self.truncates() {
+            true => time.truncate(digits),
+            false => time.round(digits),
+        }
+    }
+
+    /// The text to parse, without a seventh digit of fraction if that must not round the sixth.
+    fn temporal_text<'v>(&self, input: Input<'v>) -> Cow<'v, [u8]> {
+        let mut text = self.text_of(input);
+        if self.truncates()
+            && let Some(point) = memchr::memrchr(b'.', &text)
+        {
+            let fraction = text.to_mut()[point + 1..].iter_mut();
+            let mut digits = fraction.take_while(|byte| byte.is_ascii_digit());
+            if let Some(seventh) = digits.nth(MAX_FRACTION_DIGITS.into()) {
+                *seventh = b'0';
+            }
+        }
+        text
     }
 
     /// The complaint about an unusable value, for which a lax column has its own words.

@@ -76,6 +76,11 @@ impl DateTime {
         DateTime::carrying(self.date(), self.time().round(digits))
     }
 
+    /// Drops all but `digits` digits of fraction.
+    pub fn truncate(self, digits: u8) -> DateTime {
+        DateTime::new(self.date(), self.time().truncate(digits))
+    }
+
     /// The number `YYYYMMDDHHMMSS.ffffff`, times a million.
     pub fn to_number(self) -> i128 {
         i128::from(self.date().to_number()) * 1_000_000_000_000 + self.time().to_number()

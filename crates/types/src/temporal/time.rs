@@ -49,6 +49,11 @@ impl Time {
         Time(self.0.saturating_add(self.0.signum() * (step / 2)) / step * step)
     }
 
+    /// Drops all but `digits` digits of fraction.
+    pub fn truncate(self, digits: u8) -> Time {
+        Time(self.0 - self.0 % resolution(digits))
+    }
+
     /// The number `HHMMSS.ffffff`, times a million.
     pub fn to_number(self) -> i128 {
         let whole =

@@ -131,12 +131,15 @@ pub fn result_type(operator: Operator, call: &mut Binding<'_>) -> Result<DataTyp
         return Ok(ty);
     }
     let [left, right] = types.map(Digits::of);
-    let digits = result_digits(operator, left, right, increment);
+    let mut digits = result_digits(operator, left, right, increment);
+    let is_signed =
+        operator == Operator::Subtract && call.settings.sql_mode.no_unsigned_subtraction;
+    digits.unsigned &= !is_signed;
     if operator == Operator::Divide || types.iter().any(|ty| matches!(ty, DataType::Decimal(_))) {
         return Ok(DataType::Decimal(digits.decimal_type()));
     }
     let unsigned = left.unsigned || (right.unsigned && operator != Operator::Remainder);
-    Ok(digits.int_type(unsigned))
+    Ok(digits.int_type(unsigned && !is_signed))
 }
 
 fn result_digits(operator: Operator, left: Digits, right: Digits, increment: u8) -> Digits {

@@ -3,6 +3,7 @@
 //! [`convert::cast`] defines the answers. The common pairs of types have loops of their own.
 
 mod exact;
+mod store;
 #[cfg(test)]
 mod tests;
 
@@ -43,13 +44,11 @@ pub const FUNCTIONS: &[Function] = &[
         "A cast that only gives a number the DECIMAL type of its alternatives.",
         &[],
     ),
+    store::STORED,
 ];
 
 fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
-    let pair = Pair {
-        from: call.arg_type(0).clone(),
-        to: call.result_type().clone(),
-    };
+    let pair = Pair::of(call);
     if pair.keeps_values() {
         return Kernel::total(|batch| batch.args[0].clone());
     }
@@ -76,6 +75,13 @@ struct Pair {
 }
 
 impl Pair {
+    fn of(call: &Call<'_>) -> Pair {
+        Pair {
+            from: call.arg_type(0).clone(),
+            to: call.result_type().clone(),
+        }
+    }
+
     /// Whether only the type changes.
     fn keeps_values(&self) -> bool {
         use DataType::{DateTime, Double, Float, Int, Json, Text, Time, Timestamp};

@@ -1,6 +1,7 @@
 //! Functions of dates and times.
 
 mod arithmetic;
+pub mod clock;
 mod extract;
 
 use porpoise_types::temporal::IntervalUnit;

@@ -1,0 +1,204 @@
+//! Every system variable that Porpoise knows.
+
+use std::time::Duration;
+
+use porpoise_types::{Collation, DecimalType, Result};
+
+use super::setting::{Assigned, Setting};
+use super::sql_mode::Modes;
+use super::time_zone::NamedZone;
+use super::{SystemVariables, names};
+use crate::{MAX_ALLOWED_PACKET, VERSION};
+
+pub(super) enum Declaration {
+    /// Describes the server. No session has a copy, and nobody can set it.
+    Server(Setting),
+    /// A global that dumps set, for a feature that Porpoise lacks. Setting it earns a note.
+    Ignored(Setting),
+    /// Can be set only to the value that it has, since no other would be honoured.
+    Fixed(Setting),
+    /// Keeps what it is given, which changes no answer. Holds the default.
+    Inert(Setting, Check),
+    /// A field of [`SystemVariables`].
+    Field(Read, Write),
+}
+
+type Check = fn(&Assigned<'_>) -> Result<Setting>;
+type Read = fn(&SystemVariables) -> Setting;
+type Write = fn(&mut SystemVariables, &Assigned<'_>) -> Result<()>;
+
+const ISOLATION_LEVELS: [&str; 4] = [
+    "READ-UNCOMMITTED",
+    "READ-COMMITTED",
+    "REPEATABLE-READ",
+    "SERIALIZABLE",
+];
+const YEAR_SECONDS: u64 = 365 * 24 * 60 * 60;
+
+/// The variable with this lower-case name.
+pub(super) fn find(name: &str) -> Option<Declaration> {
+    field(name)
+        .or_else(|| encoding(name))
+        .or_else(|| inert(name))
+        .or_else(|| constant(name))
+}
+
+macro_rules! switch {
+    ($field:ident) => {
+        Declaration::Field(
+            |all| Setting::Switch(all.$field),
+            |all, given| given.switch().map(|is_on| all.$field = is_on),
+        )
+    };
+}
+
+macro_rules! number {
+    ($field:ident: $ty:ty, $least:expr, $most:expr) => {
+        Declaration::Field(
+            |all| Setting::Number(all.$field.into()),
+            |all, given| {
+                all.$field = given.number($least..=$most.into())? as $ty;
+                Ok(())
+            },
+        )
+    };
+}
+
+fn field(name: &str) -> Option<Declaration> {
+    Some(match name {
+        "auto_increment_increment" => number!(auto_increment_increment: u16, 1, u16::MAX),
+        "auto_increment_offset" => number!(auto_increment_offset: u16, 1, u16::MAX),
+        "autocommit" => switch!(autocommit),
+        "div_precision_increment" => {
+            number!(div_precision_increment: u8, 0, DecimalType::MAX_SCALE)
+        }
+        "foreign_key_checks" => switch!(foreign_key_checks),
+        "innodb_lock_wait_timeout" => Declaration::Field(
+            |all| Setting::Number(all.lock_wait_timeout.as_secs().into()),
+            |all, given| {
+                all.lock_wait_timeout = Duration::from_secs(given.number(1..=1 << 30)?);
+                Ok(())
+            },
+        ),
+        "sql_mode" => Declaration::Field(
+            |all| Setting::Text(all.modes.list()),
+            |all, given| Modes::assigned(given).map(|modes| all.modes = modes),
+        ),
+        "sql_notes" => switch!(notes),
+        "sql_quote_show_create" => switch!(quote_show_create),
+        "time_zone" => Declaration::Field(
+            |all| Setting::text(&all.time_zone.name),
+            |all, given| NamedZone::parse(given.text()?).map(|zone| all.time_zone = zone),
+        ),
+        "transaction_isolation" => Declaration::Field(
+            |all| Setting::text(all.isolation),
+            |all, given| {
+                all.isolation = given.choice(&ISOLATION_LEVELS)?;
+                Ok(())
+            },
+        ),
+        "transaction_read_only" => switch!(read_only),
+        "unique_checks" => switch!(unique_checks),
+        _ => return None,
+    })
+}
+
+fn encoding(name: &str) -> Option<Declaration> {
+    Some(match name {
+        "character_set_client" | "character_set_results" => Declaration::Field(
+            |_| Setting::text("utf8mb4"),
+            |_, given| match given.value {
+                Setting::Null if given.name == "character_set_results" => Ok(()),
+                _ => names::check_charset(given.text()?, given.diagnostics),
+            },
+        ),
+        "character_set_connection" => Declaration::Field(
+            |_| Setting::text("utf8mb4"),
+            |all, given| all.set_names(given.text()?, None, given.diagnostics),
+        ),
+        "collation_connection" => Declaration::Field(
+            |all| Setting::text(all.collation.name()),
+            |all, given| {
+                all.collation = Collation::from_name(given.text()?)?;
+                all.missing_collation = None;
+                Ok(())
+            },
+        ),
+        "character_set_database" => Declaration::Fixed(Setting::text("utf8mb4")),
+        "collation_database" => Declaration::Fixed(Setting::text(Collation::DEFAULT.name())),
+        _ => return None,
+    })
+}
+
+fn inert(name: &str) -> Option<Declaration> {
+    use Declaration::Inert;
+    let switch = |default| {
+        Inert(Setting::Switch(default), |given| {
+            given.switch().map(Setting::Switch)
+        })
+    };
+    let timeout = |default| {
+        Inert(Setting::Number(default), |given| {
+            Ok(Setting::Number(given.number(1..=YEAR_SECONDS)?.into()))
+        })
+    };
+    Some(match name {
+        "big_tables" | "show_create_table_skip_secondary_engine" | "sql_log_off" => switch(false),
+        "show_gipk_in_create_table_and_information_schema" | "sql_big_selects" | "sql_log_bin" => {
+            switch(true)
+        }
+        "information_schema_stats_expiry" => Inert(Setting::Number(86_400), |given| {
+            Ok(Setting::Number(given.number(0..=YEAR_SECONDS)?.into()))
+        }),
+        "interactive_timeout" | "wait_timeout" => timeout(28_800),
+        "lock_wait_timeout" => timeout(YEAR_SECONDS.into()),
+        "net_read_timeout" => timeout(30),
+        "net_write_timeout" => timeout(60),
+        // MariaDB's, whose dumps set it to 0 and back.
+        "note_verbosity" => Inert(Setting::text("basic,explain"), |given| {
+            Ok(given.value.clone())
+        }),
+        "terminology_use_previous" => Inert(Setting::text("NONE"), |given| {
+            let versions = ["NONE", "BEFORE_8_0_26", "BEFORE_8_2_0"];
+            given.choice(&versions).map(Setting::text)
+        }),
+        _ => return None,
+    })
+}
+
+fn constant(name: &str) -> Option<Declaration> {
+    use Declaration::{Fixed, Ignored, Server};
+    use Setting::{Number, Switch};
+    let text = Setting::text;
+    Some(match name {
+        "character_set_filesystem" => Fixed(text("binary")),
+        "character_set_server" => Fixed(text(Collation::DEFAULT.charset().name())),
+        "collation_server" | "default_collation_for_utf8mb4" => {
+            Fixed(text(Collation::DEFAULT.name()))
+        }
+        "default_storage_engine" => Fixed(text("InnoDB")),
+        "explicit_defaults_for_timestamp" => Fixed(Switch(true)),
+        "max_allowed_packet" => Fixed(Number(MAX_ALLOWED_PACKET as i128)),
+        "max_execution_time" => Fixed(Number(0)),
+        "net_buffer_length" => Fixed(Number(16_384)),
+        "sql_auto_is_null"
+        | "sql_generate_invisible_primary_key"
+        | "sql_require_primary_key"
+        | "sql_safe_updates" => Fixed(Switch(false)),
+        "sql_select_limit" => Fixed(Number(u64::MAX.into())),
+
+        "gtid_purged" => Ignored(text("")),
+        "innodb_stats_auto_recalc" => Ignored(Switch(true)),
+
+        "character_set_system" => Server(text("utf8mb3")),
+        "gtid_executed" | "init_connect" => Server(text("")),
+        "gtid_mode" => Server(text("OFF")),
+        "license" => Server(text(env!("CARGO_PKG_LICENSE"))),
+        "log_bin" | "performance_schema" | "read_only" => Server(Switch(false)),
+        "lower_case_table_names" => Server(Number(0)),
+        "system_time_zone" => Server(text("UTC")),
+        "version" => Server(text(VERSION)),
+        "version_comment" => Server(text("Porpoise")),
+        _ => return None,
+    })
+}
