@@ -13,4 +13,4 @@ mod printer;
 mod script;
 
 pub use parser::MAX_DEPTH;
-pub use script::{Statements, parse};
+pub use script::{Statements, parse, parse_expr, parse_type};

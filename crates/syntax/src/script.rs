@@ -2,19 +2,37 @@
 
 use porpoise_types::{Code, Error, Result};
 
-use crate::ast::Statement;
+use crate::ast::{Expr, Statement, TypeName};
 use crate::lexer::{Lexer, is_space};
 use crate::parser::Parser;
 
 /// Parses exactly one statement, which semicolons may follow.
 pub fn parse(sql: &[u8]) -> Result<Statement> {
-    let mut statements = Statements::new(sql);
-    let statement = statements
-        .next()
-        .unwrap_or_else(|| without_statement(sql))?;
-    match statements.next_parser() {
-        Some(parser) => Err(parser.expected("only one statement")),
-        None => Ok(statement),
+    let mut parser = Parser::new(Lexer::new(sql));
+    match parser.next_statement() {
+        true => only(parser, Parser::statement),
+        false => without_statement(sql),
+    }
+}
+
+pub fn parse_expr(sql: &[u8]) -> Result<Expr> {
+    let mut parser = Parser::new(Lexer::new(sql));
+    parser.next_statement();
+    only(parser, Parser::expr)
+}
+
+/// Parses a column's type, with its character set and collation.
+pub fn parse_type(sql: &[u8]) -> Result<TypeName> {
+    let mut parser = Parser::new(Lexer::new(sql));
+    parser.next_statement();
+    only(parser, Parser::collated_type)
+}
+
+fn only<'a, T>(mut parser: Parser<'a>, item: fn(&mut Parser<'a>) -> Result<T>) -> Result<T> {
+    let item = parser.whole(item)?;
+    match parser.next_statement() {
+        true => Err(parser.expected("only one statement")),
+        false => Ok(item),
     }
 }
 
@@ -29,24 +47,14 @@ fn without_statement(sql: &[u8]) -> Result<Statement> {
 /// The statements of a script, each parsed only when asked for, so that those before a mistake
 /// can run. Empty statements are skipped. Spans and line numbers count from the script's start.
 pub struct Statements<'a> {
-    lexer: Lexer<'a>,
+    parser: Parser<'a>,
 }
 
 impl<'a> Statements<'a> {
     pub fn new(sql: &'a [u8]) -> Statements<'a> {
         Statements {
-            lexer: Lexer::new(sql),
+            parser: Parser::new(Lexer::new(sql)),
         }
-    }
-
-    fn next_parser(&mut self) -> Option<Parser<'a>> {
-        while !self.lexer.is_finished() {
-            let parser = Parser::new(&mut self.lexer);
-            if !parser.at_end() {
-                return Some(parser);
-            }
-        }
-        None
     }
 }
 
@@ -54,6 +62,7 @@ impl Iterator for Statements<'_> {
     type Item = Result<Statement>;
 
     fn next(&mut self) -> Option<Result<Statement>> {
-        self.next_parser().map(Parser::parse)
+        let found = self.parser.next_statement();
+        found.then(|| self.parser.whole(Parser::statement))
     }
 }

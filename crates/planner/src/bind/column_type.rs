@@ -68,7 +68,7 @@ pub fn bind_type(name: &str, ty: &TypeName, default: Collation) -> Result<DataTy
         TypeKind::Enum(ref names) => enum_type(name, names, collation()?)?,
         TypeKind::Set(ref names) => set_type(name, names, collation()?)?,
         TypeKind::Json => DataType::Json,
-        TypeKind::Geometry => DataType::Geometry,
+        TypeKind::Geometry(_) => DataType::Geometry,
     })
 }
 

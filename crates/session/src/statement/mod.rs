@@ -11,7 +11,7 @@ mod set;
 mod show;
 
 use porpoise_syntax::ast::Statement;
-use porpoise_types::Result;
+use porpoise_types::{Error, Result};
 
 use crate::{Outcome, Session};
 
@@ -30,14 +30,20 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<Outcom
         Statement::DropDatabase { name, if_exists } => {
             return schema::drop_database(session, &name.name, *if_exists);
         }
-        Statement::CreateView(create) => create_view::run(session, create)?,
-        Statement::DropTables(tables) => schema::drop_tables(session, tables)?,
+        Statement::CreateView(create) if create.check_option.is_none() => {
+            create_view::run(session, create)?
+        }
+        Statement::DropTables(tables) if !tables.temporary => schema::drop_tables(session, tables)?,
         Statement::DropViews(views) => schema::drop_views(session, views)?,
         Statement::Use(name) => session.use_database(&name.name)?,
         Statement::Set(assignments) => set::run(session, assignments)?,
-        Statement::Begin => session.transaction.begin(),
-        Statement::Commit | Statement::Empty => {}
-        Statement::Rollback => session.transaction.roll_back()?,
+        Statement::Begin {
+            read_only: None | Some(false),
+            snapshot: false,
+        } => session.transaction.begin(),
+        Statement::Commit { chain: false } | Statement::Empty => {}
+        Statement::Rollback { chain: false } => session.transaction.roll_back()?,
+        _ => return Err(Error::unsupported("this statement")),
     }
     Ok(Outcome::affected(0))
 }
@@ -46,7 +52,7 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<Outcom
 fn commits(statement: &Statement) -> bool {
     matches!(
         statement,
-        Statement::Commit
+        Statement::Commit { chain: false }
             | Statement::CreateDatabase(_)
             | Statement::CreateTable(_)
             | Statement::CreateView(_)

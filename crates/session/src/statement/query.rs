@@ -39,6 +39,9 @@ pub(super) fn explain(session: &Session, query: &ast::Query, analyze: bool) -> R
 }
 
 pub(super) fn bind(session: &Session, query: &ast::Query) -> Result<BoundQuery> {
+    if query.lock.is_some() {
+        return Err(porpoise_types::Error::unsupported("locking reads"));
+    }
     if let Some(warning) = session.system.collation_warning() {
         session.diagnostics.raise(Level::Warning, warning);
     }
@@ -100,5 +103,6 @@ pub(super) fn of_body(body: QueryBody) -> ast::Query {
         body,
         order_by: Vec::new(),
         limit: None,
+        lock: None,
     }
 }

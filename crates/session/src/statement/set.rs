@@ -1,7 +1,7 @@
 //! SET.
 
 use porpoise_syntax::ast::Assignment;
-use porpoise_types::Result;
+use porpoise_types::{Error, Result};
 
 use super::query::evaluate;
 use crate::Session;
@@ -22,6 +22,8 @@ pub(super) fn run(session: &mut Session, assignments: &[Assignment]) -> Result<(
                 let value = value.as_ref().map(|value| evaluate(session, value));
                 system.set(variable, value.transpose()?.as_ref(), diagnostics)?;
             }
+            Assignment::CharacterSet(_) => return Err(Error::unsupported("SET CHARACTER SET")),
+            Assignment::Transaction { .. } => return Err(Error::unsupported("SET TRANSACTION")),
             Assignment::User { name, value } => user.push((&name.name, evaluate(session, value)?)),
         }
     }

@@ -17,6 +17,7 @@ pub(super) fn run(session: &Session, show: &Show) -> Result<Outcome> {
             filter,
         } => tables(session, database.as_ref(), *full, &Filter::new(filter)?),
         Show::Warnings => Ok(warnings(session)),
+        _ => Err(Error::unsupported("this form of SHOW")),
     }
 }
 

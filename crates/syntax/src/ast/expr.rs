@@ -230,6 +230,7 @@ pub struct When {
 /// | `a->'$.p'`, `a->>'$.p'` | `json_extract(a, '$.p')`, and `json_unquote` of that |
 /// | `TIMESTAMPDIFF(DAY, a, b)` | `timestampdiff('DAY', a, b)` |
 /// | `GET_FORMAT(DATE, x)` | `get_format('DATE', x)` |
+/// | `VALUES(column)`, `DEFAULT(column)` | `values(column)`, `default(column)` |
 /// | `CURRENT_DATE`, `CURRENT_TIME` | `curdate()`, `curtime()` |
 /// | `CURRENT_TIMESTAMP`, `LOCALTIME`, `LOCALTIMESTAMP` | `now()` |
 /// | `CURRENT_USER`, `UTC_DATE`, `UTC_TIME`, `UTC_TIMESTAMP` | the same name, with `()` |

@@ -4,23 +4,37 @@
 //! equality ignores spans. Names of functions, character sets, collations and system variables
 //! are in lower case; other identifiers are as written.
 
+mod change;
 mod expr;
 mod name;
+mod partition;
 mod query;
 mod statement;
+mod table;
 mod type_name;
 
+pub use change::{
+    Cell, Chosen, ColumnAssignment, Delete, Insert, InsertSource, LoadData, LoadTarget,
+    OnDuplicate, TextFormat, Update, ValueRows,
+};
 pub use expr::{
     BinaryOp, Call, Case, CompareOp, Expr, ExprKind, IsTest, Literal, Quantifier, Scope,
     SystemVariable, TimeUnit, UnaryOp, When,
 };
 pub use name::{ColumnName, Ident, TableName};
+pub use partition::{Partition, PartitionBy, PartitionScheme, PartitionValues, Partitioning};
 pub use query::{
-    Cte, FileReader, FileTable, Join, JoinCondition, JoinKind, Limit, OrderItem, Query, QueryBody,
-    Select, SelectExpr, SelectItem, SetOperand, SetOperation, SetOperator, TableRef, With,
+    Cte, FileReader, FileTable, Join, JoinCondition, JoinKind, Limit, Lock, OrderItem, Query,
+    QueryBody, Select, SelectExpr, SelectItem, SetOperand, SetOperation, SetOperator, TableRef,
+    With,
 };
 pub use statement::{
-    Assignment, ColumnDef, CreateDatabase, CreateTable, CreateView, DropTables, Insert,
-    InsertSource, KeyDef, KeyKind, KeyPart, Show, ShowFilter, Statement, TableOptions,
+    Account, Assignment, CreateDatabase, CreateView, DropTables, Maintenance, Show, ShowFilter,
+    Statement, TableLock,
+};
+pub use table::{
+    AlterAction, AlterTable, CheckDef, ColumnDef, CreateTable, DefaultValue, ForeignKeyDef,
+    Generated, KeyDef, KeyKind, KeyOptions, KeyPart, KeyValue, Place, ReferenceAction,
+    TableOptions,
 };
 pub use type_name::{CastType, Encoding, LobSize, TypeKind, TypeName};

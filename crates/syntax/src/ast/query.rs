@@ -2,13 +2,23 @@
 
 use super::{Expr, Ident, Literal, TableName};
 
-/// `[WITH ...] body [ORDER BY ...] [LIMIT ...]`
+/// `[WITH ...] body [ORDER BY ...] [LIMIT ...] [FOR UPDATE]`
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
     pub with: Option<With>,
     pub body: QueryBody,
     pub order_by: Vec<OrderItem>,
     pub limit: Option<Limit>,
+    /// Only a statement's outermost query has one.
+    pub lock: Option<Lock>,
+}
+
+/// `FOR UPDATE`, `FOR SHARE` or `LOCK IN SHARE MODE`. It covers all the query's tables, even if
+/// `OF` names some.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lock {
+    pub exclusive: bool,
+    pub nowait: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

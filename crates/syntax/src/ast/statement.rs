@@ -1,6 +1,9 @@
 //! Statements.
 
-use super::{Encoding, Expr, Ident, Query, SystemVariable, TableName, TypeName};
+use super::{
+    AlterTable, CreateTable, Delete, Encoding, Expr, Ident, Insert, LoadData, Query, Scope,
+    SystemVariable, TableName, Update,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
@@ -15,22 +18,60 @@ pub enum Statement {
         query: Box<Query>,
     },
     CreateDatabase(CreateDatabase),
+    /// Without a name, it alters the current database.
+    AlterDatabase {
+        name: Option<Ident>,
+        encoding: Encoding,
+    },
     DropDatabase {
         name: Ident,
         if_exists: bool,
     },
     Use(Ident),
     CreateView(Box<CreateView>),
+    AlterView(Box<CreateView>),
     DropViews(DropTables),
     CreateTable(Box<CreateTable>),
+    AlterTable(Box<AlterTable>),
+    /// Pairs of an old and a new name.
+    RenameTables(Vec<(TableName, TableName)>),
+    Truncate(TableName),
     DropTables(DropTables),
     Insert(Box<Insert>),
+    Update(Box<Update>),
+    Delete(Box<Delete>),
+    LoadData(Box<LoadData>),
     Set(Vec<Assignment>),
-    /// `BEGIN` or `START TRANSACTION`.
-    Begin,
-    Commit,
-    Rollback,
+    /// `BEGIN` or `START TRANSACTION`. `snapshot` is WITH CONSISTENT SNAPSHOT.
+    Begin {
+        read_only: Option<bool>,
+        snapshot: bool,
+    },
+    Commit {
+        chain: bool,
+    },
+    Rollback {
+        chain: bool,
+    },
+    Savepoint(Ident),
+    RollbackTo(Ident),
+    /// `RELEASE SAVEPOINT`
+    Release(Ident),
+    LockTables(Vec<TableLock>),
+    UnlockTables,
     Show(Show),
+    Maintain {
+        operation: Maintenance,
+        tables: Vec<TableName>,
+    },
+    /// A FLUSH that takes no lock.
+    Flush,
+    /// CREATE, ALTER or DROP of a stored program, whose body is not parsed.
+    Skipped {
+        /// The verb and the object, such as `CREATE TRIGGER`.
+        kind: String,
+        name: TableName,
+    },
     /// Nothing but comments.
     Empty,
 }
@@ -48,6 +89,21 @@ pub struct CreateView {
     pub or_replace: bool,
     pub columns: Vec<Ident>,
     pub query: Query,
+    /// `UNDEFINED`, `MERGE` or `TEMPTABLE`.
+    pub algorithm: Option<&'static str>,
+    /// `None` also for CURRENT_USER.
+    pub definer: Option<Account>,
+    /// `DEFINER` or `INVOKER`.
+    pub security: Option<&'static str>,
+    /// `CASCADED` or `LOCAL`.
+    pub check_option: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Account {
+    pub user: String,
+    /// `%` if none is written.
+    pub host: String,
 }
 
 /// What follows `DROP TABLE` or `DROP VIEW`.
@@ -55,75 +111,21 @@ pub struct CreateView {
 pub struct DropTables {
     pub names: Vec<TableName>,
     pub if_exists: bool,
+    pub temporary: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct CreateTable {
-    pub name: TableName,
-    pub if_not_exists: bool,
-    pub columns: Vec<ColumnDef>,
-    /// All keys in the order written, those declared as part of a column included.
-    pub keys: Vec<KeyDef>,
-    pub options: TableOptions,
-    /// `[AS] SELECT ...`
-    pub query: Option<Query>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct ColumnDef {
-    pub name: Ident,
-    pub ty: TypeName,
-    /// `NULL`, `NOT NULL`, or neither.
-    pub nullable: Option<bool>,
-    /// A literal, a negated number, `now()`, or any expression that was in parentheses.
-    pub default: Option<Expr>,
-    pub auto_increment: bool,
-    pub comment: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct KeyDef {
-    pub kind: KeyKind,
-    pub name: Option<Ident>,
-    pub parts: Vec<KeyPart>,
+pub struct TableLock {
+    pub table: TableName,
+    pub alias: Option<Ident>,
+    pub write: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum KeyKind {
-    Primary,
-    Unique,
-    /// `KEY` or `INDEX`, which constrains nothing.
-    Index,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct KeyPart {
-    pub column: Ident,
-    /// `column(n)`: only the first n characters count.
-    pub prefix: Option<u64>,
-}
-
-/// The table options that have a meaning here. ENGINE, ROW_FORMAT and their like are dropped.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct TableOptions {
-    pub encoding: Encoding,
-    pub auto_increment: Option<u64>,
-    pub comment: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Insert {
-    pub table: TableName,
-    /// Empty when the statement lists none.
-    pub columns: Vec<Ident>,
-    pub source: InsertSource,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum InsertSource {
-    /// Rows, in which `None` is `DEFAULT`. A row may be empty. Also `SET column = value, ...`.
-    Values(Vec<Vec<Option<Expr>>>),
-    Query(Box<Query>),
+pub enum Maintenance {
+    Analyze,
+    Check,
+    Optimize,
 }
 
 /// One part of a SET statement.
@@ -133,6 +135,15 @@ pub enum Assignment {
     Names {
         charset: Option<Ident>,
         collation: Option<Ident>,
+    },
+    /// `None` is DEFAULT.
+    CharacterSet(Option<Ident>),
+    /// Without a scope, it holds for the next transaction alone.
+    Transaction {
+        scope: Option<Scope>,
+        /// As `transaction_isolation` spells it, such as `READ-COMMITTED`.
+        isolation: Option<&'static str>,
+        read_only: Option<bool>,
     },
     /// The value is `None` for `DEFAULT`. A bare word such as `ON` is a string literal.
     System {
@@ -154,6 +165,22 @@ pub enum Show {
         full: bool,
         database: Option<Ident>,
         filter: Option<ShowFilter>,
+    },
+    /// Also DESCRIBE, whose column is a pattern.
+    Columns {
+        full: bool,
+        table: TableName,
+        filter: Option<ShowFilter>,
+    },
+    Index {
+        table: TableName,
+        filter: Option<ShowFilter>,
+    },
+    CreateTable(TableName),
+    CreateView(TableName),
+    CreateDatabase {
+        name: Ident,
+        if_not_exists: bool,
     },
     Warnings,
 }

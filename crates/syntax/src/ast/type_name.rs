@@ -61,8 +61,8 @@ pub enum TypeKind {
     Enum(Vec<Vec<u8>>),
     Set(Vec<Vec<u8>>),
     Json,
-    /// GEOMETRY, POINT, POLYGON and the other shapes.
-    Geometry,
+    /// With the shape's name as MySQL shows it, such as `geometry` or `point`.
+    Geometry(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,21 +2,28 @@
 
 /// The contents of a string or an identifier in quotes. Text without quotes comes back as it is.
 pub fn unquote(text: &[u8]) -> Vec<u8> {
-    let [quote @ (b'\'' | b'"' | b'`'), inner @ .., _] = text else {
-        return text.to_vec();
-    };
-    let mut value = Vec::with_capacity(inner.len());
-    let mut bytes = inner.iter().copied();
-    while let Some(byte) = bytes.next() {
-        if byte == *quote {
-            value.extend(bytes.next());
-        } else if byte == b'\\' && *quote != b'`' {
-            push_escaped(bytes.next().unwrap_or(byte), &mut value);
-        } else {
-            value.push(byte);
-        }
+    let mut value = Vec::with_capacity(text.len());
+    match text {
+        [quote @ (b'\'' | b'"' | b'`'), inner @ ..] => _ = unquote_into(*quote, inner, &mut value),
+        _ => value.extend(text),
     }
     value
+}
+
+/// Appends what stands before the closing quote, and returns what follows it, if there is one.
+#[inline]
+pub fn unquote_into<'a>(quote: u8, mut rest: &'a [u8], value: &mut Vec<u8>) -> Option<&'a [u8]> {
+    let escape = if quote == b'`' { quote } else { b'\\' };
+    loop {
+        let (plain, special) = rest.split_at(memchr::memchr2(quote, escape, rest)?);
+        value.extend_from_slice(plain);
+        match *special {
+            [b'\\', letter, ..] => push_escaped(letter, value),
+            [_, next, ..] if next == quote => value.push(quote),
+            _ => return special.strip_prefix(&[quote]),
+        }
+        rest = &special[2..];
+    }
 }
 
 fn push_escaped(letter: u8, value: &mut Vec<u8>) {

@@ -1,5 +1,6 @@
 //! Splits bytes into tokens. The bytes need not be UTF-8: a dump holds BLOBs in plain quotes.
 
+mod cell;
 mod decode;
 mod keywords;
 mod token;
@@ -7,11 +8,13 @@ mod trivia;
 
 use porpoise_types::Span;
 
+pub use cell::plain_cell;
 pub use decode::{binary_string, unquote};
 pub use keywords::is_reserved;
 pub use token::{Group, Token, TokenKind};
 pub use trivia::is_space;
 
+#[derive(Clone)]
 pub struct Lexer<'a> {
     source: &'a [u8],
     position: usize,
@@ -47,6 +50,15 @@ impl<'a> Lexer<'a> {
     /// MySQL leaves these out of column names, though it keeps other comments.
     pub fn take_hidden(&mut self) -> Vec<Span> {
         std::mem::take(&mut self.hidden)
+    }
+
+    /// Moves past the punctuation if it is next, without making a token of it.
+    #[inline]
+    pub fn eat(&mut self, mark: u8) -> bool {
+        let is_next = |lexer: &Self| lexer.source.get(lexer.position) == Some(&mark);
+        let found = is_next(self) || (self.skip_trivia() && is_next(self));
+        self.position += usize::from(found);
+        found
     }
 
     pub fn next_token(&mut self) -> Token {
@@ -170,6 +182,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn unterminated(&mut self) -> TokenKind {
+        self.in_versioned_comment = false;
         self.take(self.rest().len(), TokenKind::Invalid)
     }
 

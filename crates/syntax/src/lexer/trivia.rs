@@ -36,7 +36,7 @@ impl Lexer<'_> {
                     self.in_versioned_comment = false;
                     self.hide(2);
                 }
-                [] => return !std::mem::take(&mut self.in_versioned_comment),
+                [] => return !self.in_versioned_comment,
                 _ => return true,
             }
         }

@@ -74,6 +74,11 @@ impl<'a> Parser<'a> {
         phrases.iter().any(|phrase| self.at(phrase))
     }
 
+    /// Whether the phrase is anywhere among the tokens that are left.
+    pub(super) fn has_ahead(&self, phrase: &str) -> bool {
+        (self.position..self.tokens.len()).any(|index| self.is_at(index, phrase))
+    }
+
     /// Moves past the phrase if it is next, and says whether it was.
     pub(super) fn eat(&mut self, phrase: &str) -> bool {
         let count = self.match_at(self.position, phrase);
@@ -95,6 +100,29 @@ impl<'a> Parser<'a> {
     pub(super) fn choose<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
         let entry = table.iter().find(|(phrase, _)| self.eat(phrase));
         entry.map(|(_, meaning)| *meaning)
+    }
+
+    /// Moves past the first phrase that is next, and returns it.
+    pub(super) fn pick(&mut self, phrases: &[&'static str]) -> Option<&'static str> {
+        phrases.iter().copied().find(|phrase| self.eat(phrase))
+    }
+
+    /// Like [`Parser::pick`], but one of them must be next.
+    pub(super) fn one_of(&mut self, phrases: &[&'static str]) -> Result<&'static str> {
+        let picked = self.pick(phrases);
+        picked.ok_or_else(|| self.expected(&phrases.join(" or ")))
+    }
+
+    /// `[phrase [=] item]`
+    pub(super) fn option<T>(
+        &mut self,
+        phrase: &str,
+        item: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.after(phrase, |parser| {
+            parser.eat("=");
+            item(parser)
+        })
     }
 
     pub(super) fn expect(&mut self, phrase: &str) -> Result<()> {

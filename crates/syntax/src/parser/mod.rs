@@ -6,6 +6,7 @@ mod depth;
 mod error;
 mod expr;
 mod groups;
+mod intake;
 mod name;
 mod query;
 mod statement;
@@ -15,15 +16,18 @@ use porpoise_types::{Result, Span};
 
 pub use depth::MAX_DEPTH;
 
-use crate::ast::Statement;
-use crate::lexer::{Lexer, Token, TokenKind};
+use crate::lexer::{Lexer, Token};
 
-/// The parser of one statement.
+/// The parser of one statement after another.
 pub struct Parser<'a> {
     source: &'a [u8],
+    lexer: Lexer<'a>,
+    /// The statement's tokens, or among the rows of an INSERT those of one value.
     tokens: Vec<Token>,
     /// What is seen on looking past the last token.
     end: Token,
+    /// Whether the lexer has passed the statement's end.
+    has_read_all: bool,
     position: usize,
     /// See [`Lexer::take_hidden`].
     hidden: Vec<Span>,
@@ -33,33 +37,27 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    /// Takes the tokens of the next statement from the lexer.
-    pub fn new(lexer: &mut Lexer<'a>) -> Parser<'a> {
-        let mut tokens = Vec::new();
-        let end = loop {
-            let token = lexer.next_token();
-            if token.kind == TokenKind::End {
-                break token;
-            }
-            tokens.push(token);
-        };
+    pub fn new(lexer: Lexer<'a>) -> Parser<'a> {
         Parser {
             source: lexer.source(),
-            tokens,
-            end,
+            tokens: Vec::new(),
+            end: intake::end_of(lexer.source()),
+            has_read_all: true,
             position: 0,
-            hidden: lexer.take_hidden(),
+            hidden: Vec::new(),
             depth: depth::Depth::default(),
             outfile: None,
+            lexer,
         }
     }
 
-    pub fn parse(mut self) -> Result<Statement> {
+    /// Parses all of the current statement as one `item`.
+    pub fn whole<T>(&mut self, item: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.classify_groups()?;
-        let statement = self.statement()?;
+        let item = item(self)?;
         if !self.at_end() {
             return Err(self.expected("the end of the statement"));
         }
-        Ok(statement)
+        Ok(item)
     }
 }

@@ -3,7 +3,7 @@
 use porpoise_types::{Code, Error, Result, Span};
 
 use super::Parser;
-use crate::ast::{ColumnName, Ident, Scope, SystemVariable, TableName};
+use crate::ast::{ColumnName, Expr, ExprKind, Ident, Scope, SystemVariable, TableName};
 use crate::lexer::{TokenKind, unquote};
 
 impl Parser<'_> {
@@ -17,6 +17,16 @@ impl Parser<'_> {
             TokenKind::Reserved => Err(self.expected("a name (a reserved word needs backticks)")),
             _ => Err(self.expected("a name")),
         }
+    }
+
+    pub(super) fn optional_ident(&mut self) -> Result<Option<Ident>> {
+        self.at_ident().then(|| self.ident()).transpose()
+    }
+
+    /// `[[AS] alias]`
+    pub(super) fn optional_alias(&mut self) -> Result<Option<Ident>> {
+        let present = self.eat("AS") || self.at_ident();
+        present.then(|| self.ident()).transpose()
     }
 
     pub(super) fn ident_or_string(&mut self) -> Result<Ident> {
@@ -69,6 +79,13 @@ impl Parser<'_> {
         });
         let name = first_two.name;
         Ok(ColumnName { table, name })
+    }
+
+    pub(super) fn column_expr(&mut self) -> Result<Expr> {
+        let start = self.offset();
+        let kind = ExprKind::Column(Box::new(self.column_name()?));
+        let span = self.span_from(start);
+        Ok(Expr { kind, span })
     }
 
     /// Takes the next token, which is `@name`.

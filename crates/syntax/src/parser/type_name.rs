@@ -47,16 +47,16 @@ const TEXTS: &[(&str, LobSize)] = &[
     ("LONGTEXT", LobSize::Long),
 ];
 
-const SHAPES: &[&str] = &[
-    "GEOMETRY",
-    "GEOMETRYCOLLECTION",
-    "GEOMCOLLECTION",
-    "LINESTRING",
-    "MULTILINESTRING",
-    "MULTIPOINT",
-    "MULTIPOLYGON",
-    "POINT",
-    "POLYGON",
+const SHAPES: &[(&str, &str)] = &[
+    ("GEOMETRY", "geometry"),
+    ("GEOMETRYCOLLECTION", "geomcollection"),
+    ("GEOMCOLLECTION", "geomcollection"),
+    ("LINESTRING", "linestring"),
+    ("MULTILINESTRING", "multilinestring"),
+    ("MULTIPOINT", "multipoint"),
+    ("MULTIPOLYGON", "multipolygon"),
+    ("POINT", "point"),
+    ("POLYGON", "polygon"),
 ];
 
 const CHARSET_SHORTHANDS: &[(&str, &str)] =
@@ -65,7 +65,14 @@ const CHARSET_SHORTHANDS: &[(&str, &str)] =
 const NATIONAL_CHARSET: &str = "utf8mb3";
 
 impl Parser<'_> {
-    pub(super) fn type_name(&mut self) -> Result<TypeName> {
+    /// `type [COLLATE name]`
+    pub fn collated_type(&mut self) -> Result<TypeName> {
+        let mut ty = self.type_name()?;
+        ty.encoding.collation = self.after("COLLATE", Self::encoding_name)?;
+        Ok(ty)
+    }
+
+    fn type_name(&mut self) -> Result<TypeName> {
         if let Some(kind) = self.numeric_type()? {
             return Ok(self.with_sign(kind));
         }
@@ -189,9 +196,10 @@ impl Parser<'_> {
             TypeKind::Timestamp(self.fraction_digits()?)
         } else if self.eat("JSON") {
             TypeKind::Json
-        } else if self.eat_any(SHAPES) {
-            TypeKind::Geometry
+        } else if let Some(shape) = self.choose(SHAPES) {
+            TypeKind::Geometry(shape)
         } else {
+            self.refuse("MariaDB's type", &["INET4", "INET6", "UUID", "VECTOR"])?;
             return Err(self.expected("a type"));
         })
     }
@@ -206,7 +214,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn cast_type(&mut self) -> Result<CastType> {
-        self.refuse("CAST to", SHAPES)?;
+        if let Some(shape) = self.look_up(SHAPES) {
+            return Err(self.unsupported(&format!("CAST to {}", shape.to_uppercase())));
+        }
         if let Some(ty) = self.numeric_cast_type()? {
             return Ok(ty);
         }

@@ -6,9 +6,12 @@
 
 mod expr;
 mod literal;
+mod partition;
 mod query;
 
 use std::fmt::{Display, Formatter, Result, from_fn};
+
+pub use literal::quoted;
 
 use crate::ast::{ColumnName, Ident, TableName};
 

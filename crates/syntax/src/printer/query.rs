@@ -5,19 +5,20 @@ use std::fmt::{Display, Formatter, Result, from_fn};
 use super::literal::quoted;
 use super::{backticked, between, commas, list_between, parenthesized_if, separated, word_if};
 use crate::ast::{
-    Cte, ExprKind, FileTable, Join, JoinCondition, JoinKind, Limit, Literal, OrderItem, Query,
-    QueryBody, Select, SelectExpr, SelectItem, SetOperation, SetOperator, TableRef, With,
+    Cte, ExprKind, FileTable, Join, JoinCondition, JoinKind, Limit, Literal, Lock, OrderItem,
+    Query, QueryBody, Select, SelectExpr, SelectItem, SetOperation, SetOperator, TableRef, With,
 };
 
 impl Display for Query {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         write!(
             f,
-            "{}{}{}{}",
+            "{}{}{}{}{}",
             between("", &self.with, " "),
             self.body,
             list_between(" ORDER BY ", &self.order_by, ""),
             between(" ", &self.limit, ""),
+            between(" ", &self.lock, ""),
         )
     }
 }
@@ -176,5 +177,12 @@ impl Display for Limit {
             0 => write!(f, "LIMIT {}", self.count),
             offset => write!(f, "LIMIT {} OFFSET {offset}", self.count),
         }
+    }
+}
+
+impl Display for Lock {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        let strength = if self.exclusive { "UPDATE" } else { "SHARE" };
+        write!(f, "FOR {strength}{}", word_if(self.nowait, " NOWAIT"))
     }
 }

@@ -40,6 +40,21 @@ fn syntax_errors_point_where_mysql_does() {
         ("select 1 from a left join b join c on 1", ""),
         ("select 1 from a natural join b on 1", "on 1"),
         ("select 1; select 2", "select 2"),
+        ("insert t values (1, 2 3), (4)", "3), (4)"),
+        ("insert t values (1,), (4)", "), (4)"),
+        ("insert t values (1), 2", "2"),
+        ("insert t values (1) (2)", "(2)"),
+        ("insert t values row(1), (2)", "(2)"),
+        ("insert t values (1), (2", ""),
+        ("insert t values (1), ('a", "'a"),
+        ("insert t values (1) /*! ", ""),
+        (
+            "replace t values (1) on duplicate key update a=1",
+            "on duplicate key update a=1",
+        ),
+        ("delete t from t limit 1", "limit 1"),
+        ("create table t (a int not null as (1))", "as (1))"),
+        ("create table t (constraint x key(a))", "key(a))"),
     ] {
         let error = error(sql);
         assert_eq!(error.code(), Code::PARSE, "{sql}");
@@ -57,6 +72,14 @@ fn other_mistakes_have_their_own_numbers() {
     for (sql, number) in [
         (" ; ", 1065),
         ("select all distinct 1", 1221),
+        ("update a, b set c = 1 limit 1", 1221),
+        ("create table t (a int as (1) default 2)", 1221),
+        (
+            "load data infile 'f' into table t fields enclosed by 'ab'",
+            1083,
+        ),
+        ("insert t (u.a) values (1)", 1054),
+        ("create table t (a int) partition by range (a)", 1492),
         ("select * from (select 1)", 1248),
         ("select 1e400", 1367),
         ("select sum (a) from t", 1630),
@@ -80,21 +103,14 @@ fn unsupported_features_are_named() {
             "GROUP_CONCAT with ORDER BY",
         ),
         ("select 1 into @a", "SELECT ... INTO"),
-        ("select a from t for update", "FOR UPDATE"),
-        ("with c as (select 1) delete from t", "DELETE"),
-        ("update t set a = 1", "UPDATE"),
-        ("alter table t add b int", "ALTER TABLE"),
-        (
-            "create table t (a int, foreign key (a) references u (a))",
-            "foreign keys",
-        ),
-        ("create table t (a int check (a > 0))", "CHECK"),
-        ("create table t (a int as (1))", "generated columns"),
-        (
-            "insert t select * from a join b on duplicate key update c = 1",
-            "ON DUPLICATE",
-        ),
-        ("show create table t", "SHOW CREATE TABLE"),
+        ("select a from t for update skip locked", "SKIP LOCKED"),
+        ("select (select a from t for share)", "locking read"),
+        ("alter table t drop partition p", "DROP PARTITION"),
+        ("create table t (a int) union (b, c)", "UNION"),
+        ("create table t (a uuid)", "UUID"),
+        ("flush tables with read lock", "WITH READ LOCK"),
+        ("commit release", "COMMIT RELEASE"),
+        ("show create trigger t", "SHOW CREATE"),
         ("explain format=json select 1", "FORMAT=JSON"),
     ] {
         let error = error(sql);

@@ -1,13 +1,16 @@
 //! The parser and the printer, through the public interface. Expected names, error numbers and
 //! groupings are those of MySQL 8.4.
 
+mod changes;
 mod errors;
 mod expressions;
 mod into;
 mod limits;
+mod programs;
 mod queries;
 mod random;
 mod statements;
+mod tables;
 
 use porpoise_syntax::ast::{Expr, Query, QueryBody, Select, SelectExpr, SelectItem, Statement};
 use porpoise_syntax::parse;
@@ -19,6 +22,12 @@ fn statement(sql: &str) -> Statement {
 
 fn error(sql: &str) -> Error {
     parse(sql.as_bytes()).expect_err(sql)
+}
+
+fn assert_same(pairs: &[(&str, &str)]) {
+    for (written, meant) in pairs {
+        assert_eq!(statement(written), statement(meant), "{written}");
+    }
 }
 
 /// Parses a query, and checks that it survives printing.

@@ -89,3 +89,17 @@ fn conditions_pair_with_joins() {
         assert_eq!(from(written), from(meant), "{written}");
     }
 }
+
+#[test]
+fn locking_reads() {
+    for (clause, exclusive, nowait) in [
+        ("FOR UPDATE", true, false),
+        ("LOCK IN SHARE MODE", false, false),
+        ("FOR SHARE OF a NOWAIT FOR UPDATE OF b", true, true),
+    ] {
+        let lock = query(&format!("SELECT 1 FROM a, b LIMIT 1 {clause}"))
+            .lock
+            .unwrap();
+        assert_eq!((lock.exclusive, lock.nowait), (exclusive, nowait));
+    }
+}

@@ -1,73 +1,13 @@
 //! Statements other than queries, and scripts.
 
 use porpoise_syntax::Statements;
-use porpoise_syntax::ast::{
-    Assignment, CreateTable, InsertSource, KeyKind, LobSize, Scope, Statement, TypeKind,
-};
+use porpoise_syntax::ast::{Assignment, Scope, Statement};
 
-use crate::{expr, statement};
-
-fn table(definition: &str) -> CreateTable {
-    match statement(&format!("CREATE TABLE t {definition}")) {
-        Statement::CreateTable(table) => *table,
-        other => panic!("not a table: {other:?}"),
-    }
-}
-
-#[test]
-fn type_synonyms() {
-    for (synonym, meant) in [
-        ("BOOLEAN", "TINYINT(1)"),
-        ("MIDDLEINT ZEROFILL", "INT3 UNSIGNED ZEROFILL"),
-        ("FIXED(5, 2) SIGNED", "DECIMAL(5, 2)"),
-        ("REAL", "DOUBLE PRECISION"),
-        ("NATIONAL CHAR VARYING(3)", "VARCHAR(3) CHARSET utf8mb3"),
-        ("NCHAR BINARY", "CHAR(1) BINARY CHARACTER SET utf8mb3"),
-        ("LONG VARCHAR ASCII", "MEDIUMTEXT CHARSET 'LATIN1'"),
-        ("LONG VARBINARY", "MEDIUMBLOB"),
-        ("YEAR(4)", "YEAR"),
-        ("SERIAL", "BIGINT UNSIGNED NOT NULL AUTO_INCREMENT UNIQUE"),
-    ] {
-        assert_eq!(
-            table(&format!("(a {synonym})")),
-            table(&format!("(a {meant})"))
-        );
-    }
-    let columns = table("(a TEXT(70000), b SET('x', 0x79))").columns;
-    assert_eq!(columns[0].ty.kind, TypeKind::Text(LobSize::AtLeast(70000)));
-    assert_eq!(
-        columns[1].ty.kind,
-        TypeKind::Set(vec![b"x".into(), b"y".into()])
-    );
-}
-
-#[test]
-fn create_table() {
-    let table = table(
-        "(a INT KEY, b CHAR(9) DEFAULT 'x' COLLATE utf8mb4_bin NOT NULL COMMENT 'note',
-          c INT DEFAULT -1 NULL, CONSTRAINT u UNIQUE (b(3) DESC, c), KEY (c) USING BTREE)
-         ENGINE=InnoDB AUTO_INCREMENT=7, DEFAULT CHARSET=latin1 AS SELECT 1",
-    );
-    let [_, b, c] = table.columns.as_slice() else {
-        panic!("not three columns");
-    };
-    assert_eq!((&b.default, b.nullable), (&Some(expr("'x'")), Some(false)));
-    assert_eq!(
-        b.ty.encoding.collation.as_ref().unwrap().name,
-        "utf8mb4_bin"
-    );
-    assert_eq!((&c.default, c.nullable), (&Some(expr("-1")), Some(true)));
-    let kinds: Vec<_> = table.keys.iter().map(|key| key.kind).collect();
-    assert_eq!(kinds, [KeyKind::Primary, KeyKind::Unique, KeyKind::Index]);
-    assert_eq!(table.keys[1].parts[0].prefix, Some(3));
-    assert_eq!(table.options.auto_increment, Some(7));
-    assert_eq!(table.options.encoding.charset.unwrap().name, "latin1");
-    assert!(table.query.is_some());
-}
+use crate::{assert_same, statement};
 
 #[test]
 fn spellings_of_one_statement() {
-    for (written, meant) in [
+    assert_same(&[
         (
             "INSERT t SET a = 1, b = DEFAULT",
             "INSERT INTO t (a, b) VALUES (1, DEFAULT)",
@@ -76,7 +16,7 @@ fn spellings_of_one_statement() {
         ("INSERT t (SELECT 1)", "INSERT t SELECT 1"),
         ("CREATE TABLE t (SELECT 1)", "CREATE TABLE t AS SELECT 1"),
         (
-            "/*!50001 CREATE ALGORITHM=MERGE DEFINER=`a`@`%` SQL SECURITY DEFINER VIEW v AS TABLE t */",
+            "/*!50001 CREATE DEFINER=CURRENT_USER() VIEW v AS TABLE t */",
             "CREATE VIEW v AS SELECT * FROM t",
         ),
         (
@@ -104,18 +44,59 @@ fn spellings_of_one_statement() {
             "SET NAMES 'UTF8MB4' COLLATE x",
             "SET NAMES utf8mb4 COLLATE 'x'",
         ),
-    ] {
-        assert_eq!(statement(written), statement(meant), "{written}");
-    }
+        ("DESC d.t a", "SHOW FIELDS IN t FROM d LIKE 'a'"),
+        ("SHOW KEYS IN t", "SHOW INDEX FROM t"),
+        ("TRUNCATE t", "TRUNCATE TABLE t"),
+        ("ROLLBACK WORK TO a", "ROLLBACK TO SAVEPOINT a"),
+        ("COMMIT WORK AND NO CHAIN NO RELEASE", "COMMIT"),
+        (
+            "LOCK TABLE a b READ LOCAL, c WRITE",
+            "LOCK TABLES a AS b READ, c LOW_PRIORITY WRITE",
+        ),
+        (
+            "ALTER SCHEMA CHARSET x",
+            "ALTER DATABASE DEFAULT CHARACTER SET = x",
+        ),
+        ("CHECK TABLE a, b QUICK FOR UPGRADE", "CHECK TABLES a, b"),
+        ("FLUSH LOCAL TABLES a, b", "FLUSH LOGS, STATUS"),
+    ]);
 }
 
 #[test]
-fn default_is_a_missing_value() {
-    let Statement::Insert(insert) = statement("INSERT t VALUES (DEFAULT, NULL), ()") else {
-        panic!("not an INSERT");
+fn a_view_keeps_its_options() {
+    let sql = "/*!50001 CREATE ALGORITHM=MERGE */ /*!50013 DEFINER=`a`@'h' SQL SECURITY INVOKER */
+               /*!50001 VIEW v AS SELECT a FROM t */ /*!50002 WITH LOCAL CHECK OPTION */";
+    let Statement::CreateView(view) = statement(sql) else {
+        panic!("not a view");
     };
-    let rows = vec![vec![None, Some(expr("NULL"))], vec![]];
-    assert_eq!(insert.source, InsertSource::Values(rows));
+    let options = [view.algorithm, view.security, view.check_option];
+    assert_eq!(options, ["MERGE", "INVOKER", "LOCAL"].map(Some));
+    let definer = view.definer.unwrap();
+    assert_eq!([definer.user, definer.host], ["a", "h"]);
+}
+
+#[test]
+fn transaction_characteristics() {
+    let (read_only, snapshot) = (Some(true), true);
+    assert_eq!(
+        statement("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY"),
+        Statement::Begin {
+            read_only,
+            snapshot
+        }
+    );
+    assert_eq!(
+        statement("ROLLBACK AND CHAIN"),
+        Statement::Rollback { chain: true }
+    );
+    assert_eq!(
+        statement("SET SESSION TRANSACTION READ WRITE, ISOLATION LEVEL READ COMMITTED"),
+        Statement::Set(vec![Assignment::Transaction {
+            scope: Some(Scope::Session),
+            isolation: Some("READ-COMMITTED"),
+            read_only: Some(false),
+        }])
+    );
 }
 
 #[test]
@@ -136,7 +117,7 @@ fn a_scope_keyword_holds_for_later_assignments() {
 fn a_script_yields_the_statements_before_a_mistake() {
     let mut script = Statements::new(b"SELECT ';'; ; /* ; */ COMMIT;\nSELECT 'a");
     assert_eq!(script.next(), Some(Ok(statement("SELECT ';'"))));
-    assert_eq!(script.next(), Some(Ok(Statement::Commit)));
+    assert_eq!(script.next(), Some(Ok(statement("COMMIT"))));
     let error = script.next().unwrap().unwrap_err();
     assert!(error.message().ends_with("near ''a' at line 2"), "{error}");
     assert_eq!(script.next(), None);

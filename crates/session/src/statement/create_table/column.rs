@@ -2,7 +2,7 @@
 
 use porpoise_planner::bind_type;
 use porpoise_storage::table::ColumnDefault;
-use porpoise_syntax::ast::{self, ColumnDef, ExprKind, KeyDef};
+use porpoise_syntax::ast::{self, ColumnDef, DefaultValue, ExprKind, KeyDef};
 use porpoise_types::{Code, Collation, DataType, Error, Field, Result, Value, convert};
 
 use super::key;
@@ -39,7 +39,13 @@ impl NewColumn {
         };
         let default = match &column.default {
             Some(_) if column.auto_increment => return Err(invalid_default(&field)),
-            Some(expr) => declared_default(session, expr, &field)?,
+            Some(DefaultValue::Literal(expr) | DefaultValue::Expr(expr)) => {
+                declared_default(session, expr, &field)?
+            }
+            Some(DefaultValue::Now(digits)) => {
+                let now = porpoise_syntax::parse_expr(format!("now({digits})").as_bytes())?;
+                declared_default(session, &now, &field)?
+            }
             None if field.nullable || column.auto_increment => ColumnDefault::Value(Value::Null),
             None => implicit_default(&field),
         };

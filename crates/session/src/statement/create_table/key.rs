@@ -1,7 +1,7 @@
 //! The keys of a new table, and its AUTO_INCREMENT column.
 
 use porpoise_storage::table::{AutoIncrement, KeyPart, UniqueKey};
-use porpoise_syntax::ast::{self, CreateTable, KeyDef, KeyKind};
+use porpoise_syntax::ast::{self, CreateTable, KeyDef, KeyKind, KeyValue};
 use porpoise_types::{Code, DataType, Error, Field, Result, TextKind};
 
 use super::NewColumn;
@@ -11,10 +11,17 @@ const PRIMARY: &str = "PRIMARY";
 const MAX_KEYS: usize = 64;
 const MAX_PARTS: usize = 16;
 
+fn column_of(part: &ast::KeyPart) -> &str {
+    match &part.value {
+        KeyValue::Column { name, .. } => &name.name,
+        KeyValue::Expr(_) => "",
+    }
+}
+
 pub(super) fn is_primary(column: &str, keys: &[KeyDef]) -> bool {
     let primary = keys.iter().find(|key| key.kind == KeyKind::Primary);
     let mut parts = primary.into_iter().flat_map(|key| &key.parts);
-    parts.any(|part| name::same(&part.column.name, column))
+    parts.any(|part| name::same(column_of(part), column))
 }
 
 /// Checks every key, and gives those that constrain rows in the order in which MySQL tries them.
@@ -55,7 +62,7 @@ fn key_name(key: &KeyDef, taken: &[String]) -> Result<String> {
         }
         (_, Some(name)) => Ok(name.clone()),
         (_, None) => {
-            let column = key.parts.first().map_or("", |part| &part.column.name);
+            let column = key.parts.first().map_or("", |part| column_of(part));
             let (mut name, mut number) = (column.to_owned(), 1);
             while is_taken(&name) || name::same(&name, PRIMARY) {
                 number += 1;
@@ -73,7 +80,10 @@ fn parts(key: &KeyDef, columns: &[NewColumn]) -> Result<Vec<KeyPart>> {
     }
     let mut parts: Vec<KeyPart> = Vec::new();
     for part in &key.parts {
-        let name = &part.column.name;
+        let KeyValue::Column { prefix: length, .. } = part.value else {
+            return Err(Error::unsupported("functional indexes"));
+        };
+        let name = column_of(part);
         let is_named = |column: &NewColumn| name::same(&column.field.name, name);
         let Some(column) = columns.iter().position(is_named) else {
             let message = format!("Key column '{name}' doesn't exist in table");
@@ -82,14 +92,14 @@ fn parts(key: &KeyDef, columns: &[NewColumn]) -> Result<Vec<KeyPart>> {
         if parts.iter().any(|earlier| earlier.column == column) {
             return Err(name::duplicate_column(name));
         }
-        let prefix = prefix(part, &columns[column].field)?;
+        let prefix = prefix(length, &columns[column].field)?;
         parts.push(KeyPart { column, prefix });
     }
     Ok(parts)
 }
 
-fn prefix(part: &ast::KeyPart, Field { name, ty, .. }: &Field) -> Result<Option<usize>> {
-    let (code, message) = match (ty, part.prefix) {
+fn prefix(length: Option<u64>, Field { name, ty, .. }: &Field) -> Result<Option<usize>> {
+    let (code, message) = match (ty, length) {
         (DataType::Json, _) => (
             Code::JSON_USED_AS_KEY,
             format!(
@@ -133,7 +143,7 @@ pub(super) fn auto_increment(
         return Err(Error::new(Code::WRONG_FIELD_SPEC, message));
     };
     let mut first_parts = create.keys.iter().filter_map(|key| key.parts.first());
-    if numbered.next().is_some() || !first_parts.any(|part| name::same(&part.column.name, name)) {
+    if numbered.next().is_some() || !first_parts.any(|part| name::same(column_of(part), name)) {
         let message = "Incorrect table definition; there can be only one auto column and it must \
                        be defined as a key";
         return Err(Error::new(Code::WRONG_AUTO_KEY, message));

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use porpoise_planner::{ResultColumn, bind_encoding};
 use porpoise_storage::catalog::Entry;
 use porpoise_storage::table::{Definition, Table};
-use porpoise_syntax::ast::CreateTable;
+use porpoise_syntax::ast::{CreateTable, KeyDef, KeyKind};
 use porpoise_types::{Code, Collation, Error, Result};
 
 use super::{insert, name, query};
@@ -21,6 +21,7 @@ use column::NewColumn;
 const MAX_COLUMNS: usize = 1017;
 
 pub(super) fn run(session: &Session, create: &CreateTable) -> Result<Outcome> {
+    refuse_unsupported(create)?;
     let (database, table_name) = session.qualify(&create.name)?;
     name::check_table(table_name)?;
     let catalog = session.database.catalog();
@@ -48,6 +49,30 @@ pub(super) fn run(session: &Session, create: &CreateTable) -> Result<Outcome> {
         session.diagnostics.raise(Level::Warning, warning);
     }
     Ok(outcome)
+}
+
+fn refuse_unsupported(create: &CreateTable) -> Result<()> {
+    let (mut columns, mut keys) = (create.columns.iter(), create.keys.iter());
+    let is_special = |key: &KeyDef| matches!(key.kind, KeyKind::Fulltext | KeyKind::Spatial);
+    let features = [
+        (create.temporary, "CREATE TEMPORARY TABLE"),
+        (create.like.is_some(), "CREATE TABLE ... LIKE"),
+        (create.ignore || create.replace, "IGNORE and REPLACE"),
+        (create.partitioning.is_some(), "PARTITION BY"),
+        (!create.foreign_keys.is_empty(), "foreign keys"),
+        (!create.checks.is_empty(), "CHECK constraints"),
+        (keys.any(is_special), "FULLTEXT and SPATIAL indexes"),
+        (
+            columns.any(|c| {
+                c.generated.is_some() || c.on_update.is_some() || c.invisible || c.srid.is_some()
+            }),
+            "generated and invisible columns, ON UPDATE and SRID",
+        ),
+    ];
+    match features.iter().find(|(is_used, _)| *is_used) {
+        Some((_, feature)) => Err(Error::unsupported(feature)),
+        None => Ok(()),
+    }
 }
 
 fn build(

@@ -7,7 +7,9 @@ use porpoise_functions::Context;
 use porpoise_planner::BoundQuery;
 use porpoise_storage::catalog::Entry;
 use porpoise_storage::table::{Definition, Numbering, Table, Writer};
-use porpoise_syntax::ast::{Expr, Ident, Insert, InsertSource};
+use porpoise_syntax::ast::{
+    Cell, Expr, ExprKind, Ident, Insert, InsertSource, Literal, OnDuplicate, ValueRows,
+};
 use porpoise_types::{Code, Error, Result};
 
 use super::{name, query};
@@ -20,6 +22,11 @@ pub(super) use store::zero_value;
 const BATCH_ROWS: usize = 4096;
 
 pub(super) fn run(session: &mut Session, insert: &Insert) -> Result<Outcome> {
+    if insert.ignore || insert.on_duplicate != OnDuplicate::Fail {
+        return Err(Error::unsupported(
+            "IGNORE, REPLACE and ON DUPLICATE KEY UPDATE",
+        ));
+    }
     let (database, name) = session.qualify(&insert.table)?;
     let Entry::Table(table) = session.database.catalog().read().entry(database, name)? else {
         return Err(Error::unsupported("INSERT into a view"));
@@ -27,7 +34,8 @@ pub(super) fn run(session: &mut Session, insert: &Insert) -> Result<Outcome> {
     let targets = targets(table.definition(), insert)?;
     let written = match &insert.source {
         InsertSource::Values(rows) => {
-            Load::begin(session, &table, targets, Some(rows.len())).values(rows)?
+            let rows = expressions(rows)?;
+            Load::begin(session, &table, targets, Some(rows.len())).values(&rows)?
         }
         InsertSource::Query(query) => {
             // Bound once it is this writer's turn, so that it reads the table's latest rows.
@@ -42,6 +50,35 @@ pub(super) fn run(session: &mut Session, insert: &Insert) -> Result<Outcome> {
         session.last_insert_id = id;
     }
     Ok(written.outcome(session))
+}
+
+/// The rows as expressions, in which `None` is DEFAULT.
+fn expressions(rows: &ValueRows) -> Result<Vec<Vec<Option<Expr>>>> {
+    let expression = |cell: &Cell| {
+        let literal = match *cell {
+            Cell::Default => return Ok(None),
+            Cell::Expr(ref expr) => return Ok(Some((**expr).clone())),
+            Cell::Null => Literal::Null,
+            Cell::Number { digits, scale } => {
+                let sign = if digits < 0 { "-" } else { "" };
+                let scale = usize::from(scale);
+                let mut text = format!("{sign}{:01$}", digits.abs(), scale + 1);
+                if scale > 0 {
+                    text.insert(text.len() - scale, '.');
+                }
+                return porpoise_syntax::parse_expr(text.as_bytes()).map(Some);
+            }
+            Cell::Text { start, end } | Cell::Binary { start, end } => Literal::String {
+                bytes: rows.text[start as usize..end as usize].into(),
+                charset: matches!(cell, Cell::Binary { .. }).then(|| "binary".into()),
+            },
+        };
+        let (kind, span) = (ExprKind::Literal(literal), Default::default());
+        Ok(Some(Expr { kind, span }))
+    };
+    let starts = [0].iter().chain(&rows.row_ends);
+    let row = |(&start, &end)| rows.cells[start..end].iter().map(expression).collect();
+    starts.zip(&rows.row_ends).map(row).collect()
 }
 
 /// Stores a query's rows in the columns at `targets` of a new table.
@@ -59,7 +96,7 @@ pub(super) fn fill(
 fn targets(table: &Definition, insert: &Insert) -> Result<Vec<usize>> {
     if insert.columns.is_empty() {
         let gives_none = matches!(&insert.source, InsertSource::Values(rows)
-            if rows.first().is_some_and(Vec::is_empty));
+            if rows.row_ends.first() == Some(&0));
         let count = if gives_none { 0 } else { table.fields.len() };
         return Ok((0..count).collect());
     }

@@ -140,11 +140,10 @@ impl Parser<'_> {
         if self.at_any(WINDOW_FUNCTIONS) {
             return Err(self.unsupported("window functions"));
         }
-        self.refuse_features(&[
-            ("MATCH", "MATCH ... AGAINST"),
-            ("DEFAULT (", "DEFAULT(column)"),
-            ("VALUES (", "VALUES(column)"),
-        ])?;
+        self.refuse_features(&[("MATCH", "MATCH ... AGAINST")])?;
+        if self.at_any(&["DEFAULT (", "VALUES ("]) {
+            return self.column_function();
+        }
         if self.at_any(RESERVED_FUNCTIONS) {
             return self.call();
         }
@@ -153,6 +152,14 @@ impl Parser<'_> {
         let name = name.ok_or_else(|| self.expected("an expression"))?;
         let args = self.if_parenthesized(|parser| parser.arguments(arity(name, false)))?;
         Ok(self.implied_call(name, args.unwrap_or_default(), start))
+    }
+
+    /// A function whose one argument is a column's name.
+    fn column_function(&mut self) -> Result<ExprKind> {
+        let name = lowercase(self.take_ident()?);
+        let column = self.parenthesized(Self::column_expr)?;
+        self.grow()?;
+        Ok(self.implied_call(&name.name, vec![column], name.span.start))
     }
 
     /// `name(...)`

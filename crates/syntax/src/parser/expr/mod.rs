@@ -22,7 +22,7 @@ const PREFIX_OPERATORS: &[(&str, UnaryOp)] = &[
 ];
 
 impl Parser<'_> {
-    pub(super) fn expr(&mut self) -> Result<Expr> {
+    pub fn expr(&mut self) -> Result<Expr> {
         self.expr_at(Precedence::Or)
     }
 

@@ -99,7 +99,7 @@ impl Parser<'_> {
         } else if self.at("(") {
             self.parenthesized(|parser| parser.subtree(Self::cross_product))
         } else if let Some(files) = self.file_table()? {
-            let alias = self.table_alias()?;
+            let alias = self.optional_alias()?;
             Ok(TableRef::File { files, alias })
         } else {
             self.named_table()
@@ -160,7 +160,7 @@ impl Parser<'_> {
         let start = self.offset();
         let lateral = self.eat("LATERAL");
         let query = self.subquery()?;
-        let alias = self.table_alias()?.ok_or_else(|| {
+        let alias = self.optional_alias()?.ok_or_else(|| {
             let message = "Every derived table must have its own alias";
             Error::new(Code::DERIVED_MUST_HAVE_ALIAS, message).at(self.span_from(start))
         })?;
@@ -175,17 +175,12 @@ impl Parser<'_> {
     fn named_table(&mut self) -> Result<TableRef> {
         let name = self.table_name()?;
         self.refuse("", &["PARTITION"])?;
-        let alias = self.table_alias()?;
+        let alias = self.optional_alias()?;
         while self.eat_any(&["USE", "FORCE", "IGNORE"]) {
             self.index_hint()?;
         }
         self.refuse("", &["TABLESAMPLE"])?;
         Ok(TableRef::Named { name, alias })
-    }
-
-    fn table_alias(&mut self) -> Result<Option<Ident>> {
-        let present = self.eat("AS") || self.at_ident();
-        present.then(|| self.ident()).transpose()
     }
 
     fn index_hint(&mut self) -> Result<()> {

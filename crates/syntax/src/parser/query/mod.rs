@@ -9,23 +9,30 @@ use porpoise_types::{Code, Error, Result};
 
 use super::Parser;
 use crate::ast::{
-    Cte, Expr, Limit, OrderItem, Query, QueryBody, SetOperand, SetOperation, SetOperator, With,
+    Cte, Expr, Limit, Lock, OrderItem, Query, QueryBody, SetOperand, SetOperation, SetOperator,
+    TableRef, With,
 };
 pub use into::Outfile;
 
-const UNSUPPORTED_ENDINGS: &[&str] = &["FOR UPDATE", "FOR SHARE", "LOCK IN SHARE MODE"];
+const LOCKS: &[(&str, bool)] = &[
+    ("FOR UPDATE", true),
+    ("FOR SHARE", false),
+    ("LOCK IN SHARE MODE", false),
+];
 
 impl Parser<'_> {
     fn query_expression(&mut self) -> Result<Query> {
         self.subtree(|parser| {
-            let query = Query {
+            let mut query = Query {
                 with: parser.after("WITH", Self::with)?,
                 body: parser.unions()?,
                 order_by: parser.order_by()?,
                 limit: parser.after("LIMIT", Self::limit)?,
+                lock: None,
             };
             parser.optional_into()?;
-            parser.refuse("SELECT ...", UNSUPPORTED_ENDINGS)?;
+            query.lock = parser.lock()?;
+            parser.optional_into()?;
             parser.grow()?;
             let bare = has_only_body(&query);
             Ok(match query.body {
@@ -40,13 +47,16 @@ impl Parser<'_> {
         self.parenthesized(Self::query).map(Box::new)
     }
 
-    fn with(&mut self) -> Result<With> {
-        let with = With {
+    /// Tables with commas between them.
+    pub(super) fn table_refs(&mut self) -> Result<Vec<TableRef>> {
+        self.list(Self::table_ref)
+    }
+
+    pub(super) fn with(&mut self) -> Result<With> {
+        Ok(With {
             recursive: self.eat("RECURSIVE"),
             tables: self.list(Self::cte)?,
-        };
-        self.refuse("", &["UPDATE", "DELETE"])?;
-        Ok(with)
+        })
     }
 
     fn cte(&mut self) -> Result<Cte> {
@@ -124,7 +134,7 @@ impl Parser<'_> {
         self.tuple(Self::expr)
     }
 
-    fn order_by(&mut self) -> Result<Vec<OrderItem>> {
+    pub(super) fn order_by(&mut self) -> Result<Vec<OrderItem>> {
         if !self.eat("ORDER") {
             return Ok(Vec::new());
         }
@@ -132,9 +142,33 @@ impl Parser<'_> {
         self.list(|parser| {
             Ok(OrderItem {
                 expr: parser.expr()?,
-                descending: !parser.eat("ASC") && parser.eat("DESC"),
+                descending: parser.is_descending(),
             })
         })
+    }
+
+    /// `[ASC | DESC]`
+    pub(super) fn is_descending(&mut self) -> bool {
+        !self.eat("ASC") && self.eat("DESC")
+    }
+
+    /// Several clauses make one lock that is as strong as any of them.
+    fn lock(&mut self) -> Result<Option<Lock>> {
+        if self.is_nested() && self.look_up(LOCKS).is_some() {
+            return Err(self.unsupported("a locking read in parentheses"));
+        }
+        let mut lock = None;
+        while let Some(exclusive) = self.choose(LOCKS) {
+            self.after("OF", |parser| parser.list(Self::table_name))?;
+            self.refuse("", &["SKIP LOCKED"])?;
+            let lock = lock.get_or_insert(Lock {
+                exclusive,
+                nowait: false,
+            });
+            lock.exclusive |= exclusive;
+            lock.nowait |= self.eat("NOWAIT");
+        }
+        Ok(lock)
     }
 
     fn limit(&mut self) -> Result<Limit> {
@@ -148,5 +182,8 @@ impl Parser<'_> {
 }
 
 fn has_only_body(query: &Query) -> bool {
-    query.with.is_none() && query.order_by.is_empty() && query.limit.is_none()
+    query.with.is_none()
+        && query.order_by.is_empty()
+        && query.limit.is_none()
+        && query.lock.is_none()
 }

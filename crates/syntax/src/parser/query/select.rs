@@ -30,7 +30,7 @@ impl Parser<'_> {
         });
         self.optional_into()?;
         if !self.eat("FROM DUAL") && self.eat("FROM") {
-            select.from = self.list(Self::table_ref)?;
+            select.from = self.table_refs()?;
         }
         select.filter = self.after("WHERE", Self::expr)?;
         if self.eat("GROUP") {

@@ -1,73 +1,163 @@
-//! INSERT.
+//! INSERT and REPLACE.
 
-use porpoise_types::Result;
+use porpoise_types::{Code, Error, Result};
 
-use crate::ast::{Expr, Ident, Insert, InsertSource};
+use crate::ast::{Cell, Ident, Insert, InsertSource, OnDuplicate, TableName, ValueRows};
+use crate::lexer::plain_cell;
 use crate::parser::Parser;
 
 impl Parser<'_> {
-    /// What follows INSERT.
     pub(super) fn insert(&mut self) -> Result<Box<Insert>> {
+        let replace = self.one_of(&["INSERT", "REPLACE"])? == "REPLACE";
         self.eat_any(&["LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY"]);
-        self.refuse("INSERT", &["IGNORE"])?;
+        let ignore = !replace && self.eat("IGNORE");
         self.eat("INTO");
         let table = self.table_name()?;
         self.refuse("", &["PARTITION"])?;
-        let (columns, source) = if self.eat("SET") {
-            let (columns, row) = self.list(Self::column_and_value)?.into_iter().unzip();
-            (columns, InsertSource::Values(vec![row]))
-        } else {
-            (self.insert_columns()?, self.insert_source()?)
+        let (columns, source) = match self.eat("SET") {
+            true => self.insert_set(&table)?,
+            false => (self.insert_columns(&table)?, self.insert_source()?),
         };
-        self.refuse("INSERT ...", &["AS", "ON DUPLICATE KEY UPDATE"])?;
+        let on_duplicate = match replace {
+            true => OnDuplicate::Replace,
+            false => self.on_duplicate(&source)?,
+        };
         Ok(Box::new(Insert {
             table,
+            ignore,
             columns,
             source,
+            on_duplicate,
         }))
     }
 
-    fn insert_columns(&mut self) -> Result<Vec<Ident>> {
+    fn insert_columns(&mut self, table: &TableName) -> Result<Vec<Ident>> {
         if !self.at("(") || self.at_subquery() {
             return Ok(Vec::new());
         }
-        self.tuple_or_empty(Self::insert_column)
+        self.tuple_or_empty(|parser| parser.column_of(table))
     }
 
-    fn insert_column(&mut self) -> Result<Ident> {
-        let column = self.ident()?;
-        self.refuse_features(&[(".", "a qualified column name in INSERT")])?;
-        Ok(column)
+    /// A column's name, which may repeat the table's.
+    pub(super) fn column_of(&mut self, table: &TableName) -> Result<Ident> {
+        let start = self.offset();
+        let column = self.column_name()?;
+        let Some(owner) = column.table else {
+            return Ok(column.name);
+        };
+        if owner.name != table.name {
+            let name = format!("{}.{}", owner.name.name, column.name.name);
+            let message = format!("Unknown column '{name}' in 'field list'");
+            return Err(Error::new(Code::BAD_FIELD, message).at(self.span_from(start)));
+        }
+        if owner.database.is_some() && owner.database != table.database {
+            let feature = "a database's name before a column but not before its table";
+            return Err(Error::unsupported(feature).at(self.span_from(start)));
+        }
+        Ok(column.name)
     }
 
-    fn column_and_value(&mut self) -> Result<(Ident, Option<Expr>)> {
-        let column = self.insert_column()?;
-        self.assignment_operator()?;
-        Ok((column, self.expr_or_default()?))
+    fn insert_set(&mut self, table: &TableName) -> Result<(Vec<Ident>, InsertSource)> {
+        let mut rows = ValueRows::default();
+        let columns = self.list(|parser| {
+            let column = parser.column_of(table)?;
+            parser.assignment_operator()?;
+            let cell = parser.cell(&mut rows.text)?;
+            rows.cells.push(cell);
+            Ok(column)
+        })?;
+        rows.row_ends.push(rows.cells.len());
+        Ok((columns, InsertSource::Values(rows)))
     }
 
     fn insert_source(&mut self) -> Result<InsertSource> {
-        if !self.eat_any(&["VALUES", "VALUE"]) {
+        if self.has_read_all || !self.eat_any(&["VALUES", "VALUE"]) {
             return Ok(InsertSource::Query(Box::new(self.query()?)));
         }
-        let has_row_keyword = self.at("ROW");
-        let rows = self.list(|parser| {
-            if has_row_keyword {
-                parser.expect("ROW")?;
-            }
-            parser.tuple_or_empty(Self::expr_or_default)
-        })?;
-        if has_row_keyword {
+        let mut rows = ValueRows::default();
+        let has_keyword = !self.lexer.eat(b'(');
+        if has_keyword {
+            self.open_row(has_keyword)?;
+        }
+        self.value_row(&mut rows)?;
+        while self.lexer.eat(b',') {
+            self.open_row(has_keyword)?;
+            self.value_row(&mut rows)?;
+        }
+        self.read_rest()?;
+        if has_keyword {
             let clauses = ["UNION", "INTERSECT", "EXCEPT", "ORDER BY", "LIMIT"];
             self.refuse("INSERT ... VALUES ROW ...", &clauses)?;
         }
         Ok(InsertSource::Values(rows))
     }
 
-    pub(super) fn expr_or_default(&mut self) -> Result<Option<Expr>> {
-        if !self.at("DEFAULT (") && self.eat("DEFAULT") {
-            return Ok(None);
+    /// `(`, or with the keyword `ROW(`.
+    fn open_row(&mut self, has_keyword: bool) -> Result<()> {
+        if has_keyword {
+            self.read_one();
+            if !self.eat("ROW") {
+                return Err(self.expected("a row of values"));
+            }
         }
-        self.expr().map(Some)
+        if self.lexer.eat(b'(') {
+            return Ok(());
+        }
+        self.read_one();
+        Err(self.expected("'('"))
+    }
+
+    /// What follows a row's opening parenthesis.
+    fn value_row(&mut self, rows: &mut ValueRows) -> Result<()> {
+        let mut is_closed = self.lexer.eat(b')');
+        while !is_closed {
+            let cell;
+            (cell, is_closed) = match self.lexer.take_cell(&mut rows.text) {
+                Some(taken) => taken,
+                None => self.take_other_cell(&mut rows.text)?,
+            };
+            rows.cells.push(cell);
+        }
+        rows.row_ends.push(rows.cells.len());
+        Ok(())
+    }
+
+    /// Takes any value and the `,` or `)` after it, and says whether that was `)`.
+    #[inline(never)]
+    fn take_other_cell(&mut self, text: &mut Vec<u8>) -> Result<(Cell, bool)> {
+        self.read_value()?;
+        let cell = self.cell(text)?;
+        let is_last = self.choose(&[(",", false), (")", true)]);
+        Ok((cell, is_last.ok_or_else(|| self.expected("',' or ')'"))?))
+    }
+
+    fn cell(&mut self, text: &mut Vec<u8>) -> Result<Cell> {
+        let Some(expr) = self.expr_or_default()? else {
+            return Ok(Cell::Default);
+        };
+        let length = text.len();
+        if let Some((cell, [])) = plain_cell(&self.source[expr.span.start..expr.span.end], text) {
+            return Ok(cell);
+        }
+        text.truncate(length);
+        Ok(Cell::Expr(Box::new(expr)))
+    }
+
+    fn on_duplicate(&mut self, source: &InsertSource) -> Result<OnDuplicate> {
+        let row_alias = match source {
+            InsertSource::Values(_) if self.eat("AS") => {
+                Some((self.ident()?, self.optional_columns()?))
+            }
+            _ => None,
+        };
+        if !self.eat("ON") {
+            return Ok(OnDuplicate::Fail);
+        }
+        self.expect("DUPLICATE KEY UPDATE")?;
+        let assignments = self.column_assignments()?;
+        Ok(OnDuplicate::Update {
+            row_alias,
+            assignments,
+        })
     }
 }

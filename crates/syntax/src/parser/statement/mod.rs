@@ -1,34 +1,32 @@
 //! Statements: which one is next, and the short ones.
 
-mod create_table;
+mod change;
 mod insert;
+mod load;
+mod program;
 mod schema;
 mod set;
+mod show;
+mod table;
+mod transaction;
 
-use porpoise_types::Result;
+use porpoise_types::{Code, Error, Result, Span};
 
 use super::Parser;
 use super::query::Outfile;
-use crate::ast::{Show, ShowFilter, Statement};
-use crate::lexer::TokenKind;
+use crate::ast::{Maintenance, Statement};
 
 /// The first words of MySQL's other statements.
 const UNSUPPORTED: &[&str] = &[
-    "ALTER TABLE",
-    "ALTER",
-    "ANALYZE",
     "BINLOG",
     "CACHE INDEX",
     "CALL",
     "CHANGE",
-    "CHECK",
     "CHECKSUM",
     "CLONE",
     "DEALLOCATE",
-    "DELETE",
     "DO",
     "EXECUTE",
-    "FLUSH",
     "GET",
     "GRANT",
     "HANDLER",
@@ -36,106 +34,86 @@ const UNSUPPORTED: &[&str] = &[
     "IMPORT",
     "INSTALL",
     "KILL",
-    "LOAD DATA",
-    "LOAD",
-    "LOCK",
-    "OPTIMIZE",
+    "LOAD INDEX",
+    "LOAD XML",
+    "LOCK INSTANCE",
     "PREPARE",
     "PURGE",
-    "RELEASE SAVEPOINT",
-    "RENAME",
+    "RENAME USER",
     "REPAIR",
-    "REPLACE",
     "RESET",
     "RESIGNAL",
     "RESTART",
     "REVOKE",
-    "SAVEPOINT",
     "SHUTDOWN",
     "SIGNAL",
     "START GROUP_REPLICATION",
     "START REPLICA",
     "STOP",
-    "TRUNCATE",
     "UNINSTALL",
-    "UNLOCK",
-    "UPDATE",
+    "UNLOCK INSTANCE",
     "XA",
 ];
 
-/// What else may follow SHOW.
-const UNSUPPORTED_SHOWS: &[&str] = &[
-    "BINARY",
-    "BINLOG",
-    "CHAR SET",
-    "CHARACTER SET",
-    "CHARSET",
-    "COLLATION",
-    "COLUMNS",
-    "COUNT",
-    "CREATE DATABASE",
-    "CREATE TABLE",
-    "CREATE VIEW",
-    "CREATE",
-    "ENGINE",
-    "ENGINES",
-    "ERRORS",
-    "EVENTS",
-    "EXTENDED",
-    "FIELDS",
-    "FULL COLUMNS",
-    "FULL FIELDS",
-    "FULL PROCESSLIST",
-    "FULL TRIGGERS",
-    "FUNCTION",
-    "GLOBAL STATUS",
-    "GLOBAL VARIABLES",
-    "GRANTS",
-    "INDEX",
-    "INDEXES",
-    "KEYS",
-    "LOCAL STATUS",
-    "LOCAL VARIABLES",
-    "OPEN TABLES",
-    "PLUGINS",
-    "PRIVILEGES",
-    "PROCEDURE",
-    "PROCESSLIST",
-    "PROFILE",
-    "PROFILES",
-    "RELAYLOG",
-    "REPLICA",
-    "REPLICAS",
-    "SESSION STATUS",
-    "SESSION VARIABLES",
-    "STATUS",
-    "STORAGE ENGINES",
-    "TABLE STATUS",
-    "TRIGGERS",
-    "VARIABLES",
-    "WARNINGS LIMIT",
+const MAINTENANCE: &[(&str, Maintenance)] = &[
+    ("ANALYZE", Maintenance::Analyze),
+    ("CHECK", Maintenance::Check),
+    ("OPTIMIZE", Maintenance::Optimize),
 ];
 
+const CHECK_MODES: &[&str] = &[
+    "FOR UPGRADE",
+    "QUICK",
+    "FAST",
+    "MEDIUM",
+    "EXTENDED",
+    "CHANGED",
+];
+
+const FLUSHED: &[&str] = &[
+    "BINARY LOGS",
+    "ENGINE LOGS",
+    "ERROR LOGS",
+    "GENERAL LOGS",
+    "LOGS",
+    "OPTIMIZER_COSTS",
+    "PRIVILEGES",
+    "RELAY LOGS",
+    "SLOW LOGS",
+    "STATUS",
+    "USER_RESOURCES",
+];
+
+const UNLOGGED: &[&str] = &["NO_WRITE_TO_BINLOG", "LOCAL"];
+const TABLES: &[&str] = &["TABLE", "TABLES"];
+
 impl Parser<'_> {
-    pub(super) fn statement(&mut self) -> Result<Statement> {
-        if self.at_query() || self.at_any(&["(", "VALUES"]) {
+    pub fn statement(&mut self) -> Result<Statement> {
+        if self.at_any(&["INSERT", "REPLACE"]) {
+            return self.insert().map(Statement::Insert);
+        }
+        self.refuse("", UNSUPPORTED)?;
+        if self.at_change() {
+            self.change()
+        } else if self.at_query() || self.at_any(&["(", "VALUES"]) {
             self.query_statement()
-        } else if self.eat("INSERT") {
-            self.insert().map(Statement::Insert)
+        } else if self.eat("LOAD") {
+            self.load_data().map(Statement::LoadData)
         } else if self.eat_any(&["EXPLAIN", "DESCRIBE", "DESC"]) {
             self.explain()
-        } else if self.eat("CREATE") {
-            self.create()
-        } else if self.eat("DROP") {
-            self.drop()
+        } else if self.at_any(&["CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE"]) {
+            self.definition()
         } else if self.eat("USE") {
             self.ident().map(Statement::Use)
         } else if self.eat("SET") {
             self.assignments().map(Statement::Set)
         } else if self.eat("SHOW") {
             self.show().map(Statement::Show)
+        } else if let Some(operation) = self.choose(MAINTENANCE) {
+            self.maintain(operation)
+        } else if self.eat("FLUSH") {
+            self.flush()
         } else {
-            self.refuse("", UNSUPPORTED)?;
             self.transaction_control()
         }
     }
@@ -150,6 +128,9 @@ impl Parser<'_> {
     }
 
     fn explain(&mut self) -> Result<Statement> {
+        if self.at_ident() && !self.at("FORMAT =") {
+            return self.describe().map(Statement::Show);
+        }
         let analyze = self.eat("ANALYZE");
         if self.eat("FORMAT =") {
             let format = self.ident_or_string()?.name.to_ascii_uppercase();
@@ -159,77 +140,35 @@ impl Parser<'_> {
         }
         let others = ["INSERT", "REPLACE", "UPDATE", "DELETE", "INTO", "FOR"];
         self.refuse("EXPLAIN", &others)?;
-        if self.at_ident() {
-            return Err(self.unsupported("DESCRIBE of a table"));
+        if self.at_change() {
+            return Err(self.unsupported("EXPLAIN of UPDATE or DELETE"));
         }
         let query = Box::new(self.query_and_outfile()?.0);
         Ok(Statement::Explain { analyze, query })
     }
 
-    fn transaction_control(&mut self) -> Result<Statement> {
-        if self.eat_any(&["BEGIN WORK", "BEGIN"]) {
-            return Ok(Statement::Begin);
-        }
-        if self.eat("START TRANSACTION") {
-            self.eat("READ WRITE");
-            let modes = [
-                "READ ONLY",
-                "WITH CONSISTENT SNAPSHOT",
-                ", WITH CONSISTENT SNAPSHOT",
-            ];
-            self.refuse("START TRANSACTION", &modes)?;
-            return Ok(Statement::Begin);
-        }
-        let (statement, verb) = if self.eat("COMMIT") {
-            (Statement::Commit, "COMMIT")
-        } else if self.eat("ROLLBACK") {
-            (Statement::Rollback, "ROLLBACK")
-        } else {
-            return Err(self.expected("a statement"));
-        };
-        self.eat("WORK");
-        self.eat("AND NO CHAIN");
-        self.eat("NO RELEASE");
-        self.refuse(verb, &["AND CHAIN", "RELEASE", "TO"])?;
-        Ok(statement)
+    fn maintain(&mut self, operation: Maintenance) -> Result<Statement> {
+        self.eat_any(UNLOGGED);
+        self.one_of(TABLES)?;
+        let tables = self.list(Self::table_name)?;
+        self.refuse("ANALYZE TABLE ...", &["UPDATE HISTOGRAM", "DROP HISTOGRAM"])?;
+        while operation == Maintenance::Check && self.eat_any(CHECK_MODES) {}
+        Ok(Statement::Maintain { operation, tables })
     }
 
-    fn show(&mut self) -> Result<Show> {
-        self.refuse("SHOW", UNSUPPORTED_SHOWS)?;
-        if self.eat("WARNINGS") {
-            return Ok(Show::Warnings);
+    fn flush(&mut self) -> Result<Statement> {
+        self.eat_any(UNLOGGED);
+        if !self.eat_any(TABLES) {
+            self.list(|parser| parser.one_of(FLUSHED))?;
+        } else if self.at_ident() {
+            self.list(Self::table_name)?;
         }
-        if self.eat_any(&["DATABASES", "SCHEMAS"]) {
-            let filter = self.show_filter()?;
-            return Ok(Show::Databases { filter });
-        }
-        let full = self.eat("FULL");
-        if !self.eat("TABLES") {
-            return Err(self.expected("DATABASES, TABLES or WARNINGS"));
-        }
-        let names_database = self.eat_any(&["FROM", "IN"]);
-        Ok(Show::Tables {
-            full,
-            database: names_database.then(|| self.ident()).transpose()?,
-            filter: self.show_filter()?,
-        })
+        self.refuse("FLUSH TABLES", &["WITH READ LOCK", "FOR EXPORT"])?;
+        Ok(Statement::Flush)
     }
+}
 
-    fn show_filter(&mut self) -> Result<Option<ShowFilter>> {
-        if let Some(pattern) = self.after("LIKE", Self::string)? {
-            return Ok(Some(ShowFilter::Like(pattern)));
-        }
-        Ok(self.after("WHERE", Self::expr)?.map(ShowFilter::Where))
-    }
-
-    /// Skips `[=] value`, where the value is one word, string or number.
-    fn skip_option_value(&mut self) -> Result<()> {
-        self.eat("=");
-        let is_value = matches!(self.peek().kind, TokenKind::String | TokenKind::Number);
-        if !(is_value || self.at_ident() || self.at("DEFAULT")) {
-            return Err(self.expected("the option's value"));
-        }
-        self.advance();
-        Ok(())
-    }
+fn wrong_usage(first: &str, second: &str, span: Span) -> Error {
+    let message = format!("Incorrect usage of {first} and {second}");
+    Error::new(Code::WRONG_USAGE, message).at(span)
 }

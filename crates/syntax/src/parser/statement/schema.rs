@@ -1,61 +1,109 @@
-//! CREATE and DROP, of databases and views.
+//! CREATE, ALTER and DROP, and their forms for databases and views.
 
 use porpoise_types::{Code, Error, Result};
 
-use crate::ast::{CreateDatabase, CreateView, DropTables, Encoding, Statement};
+use super::TABLES;
+use super::program::PROGRAMS;
+use crate::ast::{
+    Account, CreateDatabase, CreateView, DropTables, Encoding, Query, Statement, TableName,
+};
 use crate::lexer::TokenKind;
 use crate::parser::Parser;
 use crate::parser::type_name::CHARACTER_SET;
 
-/// What else can be created and dropped.
+/// What else can be created, altered or dropped.
 const UNSUPPORTED_OBJECTS: &[&str] = &[
     "AGGREGATE FUNCTION",
-    "EVENT",
-    "FULLTEXT INDEX",
-    "FUNCTION",
-    "INDEX",
+    "INSTANCE",
     "LOGFILE GROUP",
     "PREPARE",
-    "PROCEDURE",
     "RESOURCE GROUP",
     "ROLE",
+    "SEQUENCE",
     "SERVER",
-    "SPATIAL",
+    "SPATIAL REFERENCE SYSTEM",
     "TABLESPACE",
-    "TEMPORARY TABLE",
-    "TEMPORARY TABLES",
-    "TRIGGER",
     "UNDO TABLESPACE",
-    "UNIQUE INDEX",
     "USER",
 ];
 
+const DATABASE: &[&str] = &["DATABASE", "SCHEMA"];
+
+const CHECK_OPTIONS: &[(&str, &str)] = &[
+    ("WITH CHECK OPTION", "CASCADED"),
+    ("WITH CASCADED CHECK OPTION", "CASCADED"),
+    ("WITH LOCAL CHECK OPTION", "LOCAL"),
+];
+
 impl Parser<'_> {
-    /// What follows CREATE.
-    pub(super) fn create(&mut self) -> Result<Statement> {
-        if self.eat_any(&["DATABASE", "SCHEMA"]) {
-            return self.create_database().map(Statement::CreateDatabase);
+    pub(super) fn definition(&mut self) -> Result<Statement> {
+        if self.eat_any(&["TRUNCATE TABLE", "TRUNCATE"]) {
+            return self.table_name().map(Statement::Truncate);
         }
-        if self.eat("TABLE") {
-            return self.create_table().map(Statement::CreateTable);
+        let verb = self.one_of(&["CREATE", "ALTER", "DROP", "RENAME"])?;
+        self.refuse(verb, UNSUPPORTED_OBJECTS)?;
+        match verb {
+            "CREATE" => self.create(),
+            "ALTER" => self.alter(),
+            "DROP" => self.drop(),
+            _ => {
+                self.one_of(TABLES)?;
+                self.list(Self::renaming).map(Statement::RenameTables)
+            }
         }
-        let or_replace = self.eat("OR REPLACE");
-        self.skip_view_options()?;
-        self.refuse("CREATE", UNSUPPORTED_OBJECTS)?;
-        if !self.eat("VIEW") {
-            return Err(self.expected("DATABASE, TABLE or VIEW"));
+    }
+
+    fn renaming(&mut self) -> Result<(TableName, TableName)> {
+        let from = self.table_name()?;
+        self.expect("TO")?;
+        Ok((from, self.table_name()?))
+    }
+
+    fn create(&mut self) -> Result<Statement> {
+        if self.eat_any(DATABASE) {
+            self.create_database().map(Statement::CreateDatabase)
+        } else if self.at_any(&["TABLE", "TEMPORARY"]) {
+            self.create_table().map(Statement::CreateTable)
+        } else if self.at_any(&["INDEX", "UNIQUE", "FULLTEXT", "SPATIAL"]) {
+            self.create_index().map(Statement::AlterTable)
+        } else {
+            self.view_or_program("CREATE")
         }
-        self.create_view(or_replace).map(Statement::CreateView)
+    }
+
+    fn alter(&mut self) -> Result<Statement> {
+        if self.eat_any(DATABASE) {
+            self.alter_database()
+        } else if self.eat("TABLE") {
+            self.alter_table().map(Statement::AlterTable)
+        } else {
+            self.view_or_program("ALTER")
+        }
     }
 
     fn create_database(&mut self) -> Result<CreateDatabase> {
-        let mut database = CreateDatabase {
+        Ok(CreateDatabase {
             if_not_exists: self.eat("IF NOT EXISTS"),
             name: self.ident()?,
-            encoding: Encoding::default(),
-        };
-        while self.encoding_option(&mut database.encoding)? || self.encryption_option()? {}
-        Ok(database)
+            encoding: self.database_options()?,
+        })
+    }
+
+    fn alter_database(&mut self) -> Result<Statement> {
+        let is_named = self.at_ident() && !self.at_any(&["CHARSET", "ENCRYPTION"]);
+        let name = is_named.then(|| self.ident()).transpose()?;
+        if self.at_end() {
+            return Err(self.expected("CHARACTER SET or COLLATE"));
+        }
+        let encoding = self.database_options()?;
+        self.refuse("ALTER DATABASE ...", &["READ ONLY"])?;
+        Ok(Statement::AlterDatabase { name, encoding })
+    }
+
+    fn database_options(&mut self) -> Result<Encoding> {
+        let mut encoding = Encoding::default();
+        while self.encoding_option(&mut encoding)? || self.encryption_option()? {}
+        Ok(encoding)
     }
 
     /// `[DEFAULT] CHARACTER SET [=] name` or `[DEFAULT] COLLATE [=] name`, if one is next.
@@ -85,57 +133,86 @@ impl Parser<'_> {
         Ok(true)
     }
 
-    fn skip_view_options(&mut self) -> Result<()> {
-        if self.eat("ALGORITHM") {
-            self.skip_option_value()?;
+    /// The two begin alike, with a definer.
+    fn view_or_program(&mut self, verb: &str) -> Result<Statement> {
+        let or_replace = verb == "CREATE" && self.eat("OR REPLACE");
+        let algorithm = self.after("ALGORITHM =", |parser| {
+            parser.one_of(&["UNDEFINED", "MERGE", "TEMPTABLE"])
+        })?;
+        let definer = self.definer()?;
+        if let Some(program) = self.pick(PROGRAMS) {
+            return self.skip_program(verb, program);
         }
-        if self.eat("DEFINER =") && !self.eat_any(&["CURRENT_USER ( )", "CURRENT_USER"]) {
-            self.ident_or_string()?;
-            if self.peek().kind == TokenKind::UserVariable {
-                self.advance();
-            }
+        let security = self.after("SQL SECURITY", |parser| {
+            parser.one_of(&["DEFINER", "INVOKER"])
+        })?;
+        if !self.eat("VIEW") {
+            return Err(self.expected("DATABASE, TABLE, INDEX or VIEW"));
         }
-        self.eat_any(&["SQL SECURITY DEFINER", "SQL SECURITY INVOKER"]);
-        Ok(())
+        let view = Box::new(CreateView {
+            or_replace,
+            algorithm,
+            definer,
+            security,
+            name: self.table_name()?,
+            columns: self.optional_columns()?,
+            query: self.view_query()?,
+            check_option: self.choose(CHECK_OPTIONS),
+        });
+        Ok(match verb {
+            "CREATE" => Statement::CreateView(view),
+            _ => Statement::AlterView(view),
+        })
     }
 
-    fn create_view(&mut self, or_replace: bool) -> Result<Box<CreateView>> {
-        let name = self.table_name()?;
-        let columns = self.optional_columns()?;
+    /// `[DEFINER = account]`
+    pub(super) fn definer(&mut self) -> Result<Option<Account>> {
+        if !self.eat("DEFINER =") || self.eat_any(&["CURRENT_USER ( )", "CURRENT_USER"]) {
+            return Ok(None);
+        }
+        let user = self.ident_or_string()?.name;
+        let host = match self.peek().kind {
+            TokenKind::UserVariable => self.user_variable()?.name,
+            _ => "%".to_owned(),
+        };
+        Ok(Some(Account { user, host }))
+    }
+
+    fn view_query(&mut self) -> Result<Query> {
         self.expect("AS")?;
         let (query, outfile) = self.query_and_outfile()?;
         if let Some(outfile) = outfile {
             let message = "View's SELECT contains a 'INTO' clause";
             return Err(Error::new(Code::VIEW_SELECT_CLAUSE, message).at(outfile.span));
         }
-        self.refuse_features(&[("WITH", "WITH CHECK OPTION")])?;
-        Ok(Box::new(CreateView {
-            name,
-            or_replace,
-            columns,
-            query,
-        }))
+        Ok(query)
     }
 
-    /// What follows DROP.
-    pub(super) fn drop(&mut self) -> Result<Statement> {
-        self.refuse("DROP", UNSUPPORTED_OBJECTS)?;
-        if self.eat_any(&["DATABASE", "SCHEMA"]) {
+    fn drop(&mut self) -> Result<Statement> {
+        if self.eat_any(DATABASE) {
             Ok(Statement::DropDatabase {
                 if_exists: self.eat("IF EXISTS"),
                 name: self.ident()?,
             })
-        } else if self.eat_any(&["TABLE", "TABLES"]) {
-            self.drop_tables().map(Statement::DropTables)
+        } else if self.eat("TEMPORARY") {
+            self.one_of(TABLES)?;
+            self.drop_tables(true).map(Statement::DropTables)
+        } else if self.eat_any(TABLES) {
+            self.drop_tables(false).map(Statement::DropTables)
         } else if self.eat("VIEW") {
-            self.drop_tables().map(Statement::DropViews)
+            self.drop_tables(false).map(Statement::DropViews)
+        } else if self.eat("INDEX") {
+            self.drop_index().map(Statement::AlterTable)
+        } else if let Some(program) = self.pick(PROGRAMS) {
+            self.skip_program("DROP", program)
         } else {
-            Err(self.expected("DATABASE, TABLE or VIEW"))
+            Err(self.expected("DATABASE, TABLE, INDEX or VIEW"))
         }
     }
 
-    fn drop_tables(&mut self) -> Result<DropTables> {
+    fn drop_tables(&mut self, temporary: bool) -> Result<DropTables> {
         let tables = DropTables {
+            temporary,
             if_exists: self.eat("IF EXISTS"),
             names: self.list(Self::table_name)?,
         };

@@ -2,9 +2,10 @@
 
 use porpoise_types::Result;
 
-use crate::ast::{Assignment, Expr, Scope, SystemVariable};
+use crate::ast::{Assignment, Expr, Ident, Scope, SystemVariable};
 use crate::lexer::TokenKind;
 use crate::parser::Parser;
+use crate::parser::type_name::CHARACTER_SET;
 
 const SCOPES: &[(&str, Scope)] = &[
     ("SESSION", Scope::Session),
@@ -13,16 +14,12 @@ const SCOPES: &[(&str, Scope)] = &[
 ];
 
 const UNSUPPORTED: &[&str] = &[
-    "CHAR SET",
-    "CHARACTER SET",
-    "CHARSET",
     "DEFAULT ROLE",
     "PASSWORD",
     "PERSIST",
     "PERSIST_ONLY",
     "RESOURCE GROUP",
     "ROLE",
-    "TRANSACTION",
 ];
 
 /// Reserved words that may be a system variable's value.
@@ -41,6 +38,12 @@ impl Parser<'_> {
 
     fn assignment(&mut self, scope: Option<Scope>) -> Result<Assignment> {
         self.refuse("SET", UNSUPPORTED)?;
+        if self.eat("TRANSACTION") {
+            return self.set_transaction(scope);
+        }
+        if self.eat_any(CHARACTER_SET) {
+            return self.charset_or_default().map(Assignment::CharacterSet);
+        }
         if self.eat("NAMES") {
             return self.names();
         }
@@ -69,12 +72,24 @@ impl Parser<'_> {
     }
 
     fn names(&mut self) -> Result<Assignment> {
-        let (mut charset, mut collation) = (None, None);
-        if !self.eat("DEFAULT") {
-            charset = Some(self.encoding_name()?);
-            collation = self.after("COLLATE", Self::encoding_name)?;
-        }
+        let charset = self.charset_or_default()?;
+        let collation = match charset {
+            Some(_) => self.after("COLLATE", Self::encoding_name)?,
+            None => None,
+        };
         Ok(Assignment::Names { charset, collation })
+    }
+
+    pub(super) fn charset_or_default(&mut self) -> Result<Option<Ident>> {
+        let is_named = !self.eat("DEFAULT");
+        is_named.then(|| self.encoding_name()).transpose()
+    }
+
+    pub(super) fn expr_or_default(&mut self) -> Result<Option<Expr>> {
+        if !self.at("DEFAULT (") && self.eat("DEFAULT") {
+            return Ok(None);
+        }
+        self.expr().map(Some)
     }
 
     fn system_value(&mut self) -> Result<Option<Expr>> {
