@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::ops::Range;
+use std::sync::Arc;
 
 use porpoise_memory::Pool;
 use porpoise_types::{Field, Result, Value};
@@ -18,6 +19,11 @@ pub trait Source: Debug + Send + Sync {
 
     fn fields(&self) -> &[Field];
 
+    /// Whether a query gets the column only by naming it.
+    fn is_invisible(&self, _column: usize) -> bool {
+        false
+    }
+
     fn block_count(&self) -> usize;
 
     fn block_rows(&self, block: usize) -> usize;
@@ -28,6 +34,13 @@ pub trait Source: Debug + Send + Sync {
     /// Starts reading a block. The reader reserves its buffers from `memory`.
     fn open(&self, block: usize, memory: &Pool) -> Result<Box<dyn BlockReader>>;
 
+    /// Given that each of some columns equals one of its listed values, a source that leaves out
+    /// rows where that is not so, if an index can tell.
+    fn look_up(&self, _known: &[(usize, Vec<Value>)]) -> Result<Option<Arc<dyn Source>>> {
+        Ok(None)
+    }
+
+    /// How many rows are present.
     fn rows(&self) -> usize {
         (0..self.block_count())
             .map(|block| self.block_rows(block))
@@ -38,6 +51,11 @@ pub trait Source: Debug + Send + Sync {
 pub trait BlockReader: Send {
     /// Finer zones than the block's, in row order, if the column has any.
     fn pages(&mut self, column: usize) -> Result<Vec<Zone>>;
+
+    /// Which of `rows` exist, counted from their start, unless they all do.
+    fn present(&self, _rows: Range<usize>) -> Option<Vec<u32>> {
+        None
+    }
 
     /// Decodes a column over `rows`: all of them, or those in `selection`, which counts from
     /// `rows.start`. Each call for a column starts at or after the end of the one before; rows

@@ -7,12 +7,21 @@ use porpoise_functions::Expr;
 use porpoise_syntax::ast;
 use porpoise_types::Result;
 
+use crate::Origin;
+
+/// The last field of a table that UPDATE or DELETE can change. No statement can spell its name.
+pub const ROW_ID: &str = "\0row id";
+
 /// The tables, files and variables that a session can see.
 pub trait Catalog {
     fn current_database(&self) -> Option<&str>;
 
     /// The table or view of this name, or the error that says why there is none.
-    fn relation(&self, database: &str, name: &str) -> Result<Relation>;
+    /// `lock` is the clause of a locking read.
+    fn relation(&self, database: &str, name: &str, lock: Option<ast::Lock>) -> Result<Relation>;
+
+    /// The default of a table's column, as a literal.
+    fn column_default(&self, column: &Origin) -> Result<Expr>;
 
     /// A table's primary and unique keys, each as positions among its fields.
     fn unique_keys(&self, database: &str, table: &str) -> Vec<Vec<usize>>;

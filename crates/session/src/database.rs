@@ -3,25 +3,22 @@
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::{env, fs, thread};
 
-use parking_lot::RwLock;
 use porpoise_exec::{Engine, EngineOptions};
 use porpoise_memory::Growth;
-use porpoise_storage::catalog::Catalog;
 use porpoise_storage::files::{FileAccess, Files};
-use porpoise_types::{Code, Collation, Error, Result};
+use porpoise_storage::store::{Faults, Store, StoreOptions};
+use porpoise_storage::table::Limits;
+use porpoise_types::{Code, Error, Result};
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::Session;
 
-/// The database that exists from the start, and in which a session begins.
-pub(crate) const FIRST_DATABASE: &str = "main";
-
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Created if it is missing. Tables are not stored in it yet.
+    /// Created if it is missing. Without one, tables last as long as the database.
     pub data_dir: Option<PathBuf>,
     /// In bytes. By default, 80% of what the machine or the cgroup allows.
     pub memory_limit: Option<usize>,
@@ -38,12 +35,10 @@ pub struct Options {
 pub struct Database(Arc<Shared>);
 
 struct Shared {
-    catalog: RwLock<Catalog>,
+    store: Arc<Store>,
     engine: Engine,
     files: Files,
     sessions_started: AtomicU32,
-    /// Set while the user, who named a data folder, has yet to hear that it stays empty.
-    owes_durability_warning: AtomicBool,
 }
 
 impl Database {
@@ -59,14 +54,18 @@ impl Database {
             stress: env::var_os("PORPOISE_STRESS").is_some_and(|value| value == "1"),
         })?;
         let files = Files::new(options.files, &engine, &temp_dir)?;
-        let mut catalog = Catalog::default();
-        catalog.create_schema(FIRST_DATABASE, Collation::DEFAULT)?;
+        let store = Store::open(StoreOptions {
+            folder: options.data_dir,
+            temp_dir,
+            memory: engine.memory().clone(),
+            limits: Limits::of(&engine),
+            faults: Faults::default(),
+        })?;
         Ok(Database(Arc::new(Shared {
-            catalog: RwLock::new(catalog),
+            store: Arc::new(store),
             engine,
             files,
             sessions_started: AtomicU32::new(0),
-            owes_durability_warning: options.data_dir.is_some().into(),
         })))
     }
 
@@ -76,8 +75,8 @@ impl Database {
         Session::new(self.clone(), earlier.wrapping_add(1))
     }
 
-    pub(crate) fn catalog(&self) -> &RwLock<Catalog> {
-        &self.0.catalog
+    pub(crate) fn store(&self) -> &Arc<Store> {
+        &self.0.store
     }
 
     pub(crate) fn engine(&self) -> &Engine {
@@ -86,15 +85,6 @@ impl Database {
 
     pub(crate) fn files(&self) -> &Files {
         &self.0.files
-    }
-
-    /// Says, once, that tables do not reach the data folder.
-    pub(crate) fn take_durability_warning(&self) -> Option<Error> {
-        let message = "Tables are not stored in the data folder yet: they live in memory, and \
-                       are lost when Porpoise exits";
-        let owed = &self.0.owes_durability_warning;
-        owed.swap(false, Ordering::Relaxed)
-            .then(|| Error::new(Code::NOT_SUPPORTED, message))
     }
 }
 

@@ -17,6 +17,7 @@ mod session;
 mod statement;
 mod transaction;
 mod variables;
+mod write;
 
 pub use database::{Database, Options, default_memory_limit};
 pub use monitor::Monitor;

@@ -1,69 +1,121 @@
 //! A session as the binder sees it.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use porpoise_exec::source::Source;
 use porpoise_functions::Expr;
-use porpoise_planner::{Catalog, Relation, Variable};
-use porpoise_storage::catalog::{Entry, no_such_table};
-use porpoise_storage::table::UniqueKey;
-use porpoise_syntax::ast::FileTable;
+use porpoise_planner::{Catalog, Origin, Relation, Variable};
+use porpoise_storage::catalog::{self, Entry, Name};
+use porpoise_storage::store::LockMode;
+use porpoise_storage::table::{Key, Table};
+use porpoise_syntax::ast::{FileTable, Lock};
 use porpoise_types::{Code, DataType, Error, Result, Value};
 
 use crate::variables::system_text;
+use crate::write::default_of;
 use crate::{Session, VERSION};
 
 pub(crate) struct Scope<'a> {
     session: &'a Session,
-    /// The database and name of the view being defined, which may use neither itself nor variables.
-    new_view: Option<(&'a str, &'a str)>,
-    /// Every mention of a table in one statement reads the same snapshot.
-    seen: RefCell<HashMap<(String, String), (Entry, Relation)>>,
+    purpose: Purpose<'a>,
+    /// Fixed at the first mention of a table, so that the statement reads them all at one moment.
+    catalog: OnceCell<Arc<catalog::Catalog>>,
+    /// What has been locked while binding.
+    locked: RefCell<Vec<Name>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose<'a> {
+    /// It reads the transaction's snapshot. As in InnoDB, all the others read the latest commits.
+    Query,
+    Write,
+    /// Its tables have row ids.
+    Change,
+    /// The definition of this view, which may use neither itself nor variables.
+    View(&'a Name),
 }
 
 impl<'a> Scope<'a> {
     pub fn new(session: &'a Session) -> Scope<'a> {
+        Scope::with_purpose(session, Purpose::Write)
+    }
+
+    pub fn of_query(session: &'a Session) -> Scope<'a> {
+        Scope::with_purpose(session, Purpose::Query)
+    }
+
+    pub fn with_row_ids(session: &'a Session) -> Scope<'a> {
+        Scope::with_purpose(session, Purpose::Change)
+    }
+
+    pub fn of_view(session: &'a Session, name: &'a Name) -> Scope<'a> {
+        Scope::with_purpose(session, Purpose::View(name))
+    }
+
+    fn with_purpose(session: &'a Session, purpose: Purpose<'a>) -> Scope<'a> {
         Scope {
             session,
-            new_view: None,
-            seen: RefCell::default(),
+            purpose,
+            catalog: OnceCell::new(),
+            locked: RefCell::default(),
         }
     }
 
-    pub fn of_view(session: &'a Session, database: &'a str, name: &'a str) -> Scope<'a> {
-        Scope {
-            new_view: Some((database, name)),
-            ..Scope::new(session)
-        }
+    /// Whether nothing has been committed since it first read a table.
+    pub fn is_current(&self) -> bool {
+        let catalog = self.catalog.get();
+        catalog.is_none_or(|catalog| Arc::ptr_eq(catalog, &self.session.catalog()))
     }
 
-    fn look_up(&self, database: &str, name: &str) -> Result<(Entry, Relation)> {
-        if self.new_view == Some((database, name)) {
-            return Err(no_such_table(database, name));
+    /// The version of a table that the statement reads.
+    pub fn table(&self, name: &Name) -> Result<Arc<Table>> {
+        let table = self.entry(name)?.as_table().cloned();
+        table.ok_or_else(|| name.missing())
+    }
+
+    fn entry(&self, name: &Name) -> Result<Entry> {
+        if self.purpose == Purpose::View(name) {
+            return Err(name.missing());
         }
-        if database.eq_ignore_ascii_case("information_schema") {
+        if name.database.eq_ignore_ascii_case("information_schema") {
             return Err(Error::unsupported("information_schema"));
         }
-        let key = (database.to_owned(), name.to_owned());
-        if let Some(found) = self.seen.borrow().get(&key) {
-            return Ok(found.clone());
+        if self.locked.borrow().contains(name) {
+            return self.session.entry(name);
         }
-        let entry = self
-            .session
-            .database
-            .catalog()
-            .read()
-            .entry(database, name)?;
-        let relation = match &entry {
-            Entry::Table(table) => Relation::Table(table.snapshot()),
-            Entry::View(view) => Relation::View(view.clone()),
-        };
-        let found = (entry, relation);
-        self.seen.borrow_mut().insert(key, found.clone());
-        Ok(found)
+        let catalog = self.catalog.get_or_init(|| match self.purpose {
+            Purpose::Query => self.session.snapshot(),
+            _ => self.session.catalog(),
+        });
+        let entry = self.session.work().entry(name, catalog);
+        entry.or_else(|_| match self.session.entry(name)? {
+            Entry::Table(table) if table.rows() > 0 && self.purpose == Purpose::Query => {
+                Err(newer_than_snapshot())
+            }
+            newer => Ok(newer),
+        })
     }
+
+    fn lock(&self, name: &Name, lock: Option<Lock>) -> Result<()> {
+        let session = self.session;
+        let is_serializable = session.isolation() == "SERIALIZABLE" && session.defers_commit();
+        let mode = match lock {
+            _ if matches!(self.purpose, Purpose::View(_)) => return Ok(()),
+            Some(lock) if lock.exclusive => LockMode::Exclusive,
+            // The tables that change are locked once they are known, and need no lesser lock first.
+            None if !is_serializable || self.purpose == Purpose::Change => return Ok(()),
+            _ => LockMode::Shared,
+        };
+        session.lock_rows(name, mode, !lock.is_some_and(|lock| lock.nowait))?;
+        self.locked.borrow_mut().push(name.clone());
+        Ok(())
+    }
+}
+
+fn newer_than_snapshot() -> Error {
+    let message = "Table definition has changed, please retry transaction";
+    Error::new(Code::new(1412, "HY000"), message)
 }
 
 impl Catalog for Scope<'_> {
@@ -71,16 +123,38 @@ impl Catalog for Scope<'_> {
         self.session.current_database()
     }
 
-    fn relation(&self, database: &str, name: &str) -> Result<Relation> {
-        Ok(self.look_up(database, name)?.1)
+    fn relation(&self, database: &str, name: &str, lock: Option<Lock>) -> Result<Relation> {
+        let full_name = Name::new(database, name);
+        self.lock(&full_name, lock)?;
+        Ok(match (self.entry(&full_name)?, self.purpose) {
+            (Entry::View(view), _) => Relation::View(view),
+            (Entry::Table(table), Purpose::Change) => {
+                Relation::Table(table.source_with_row_ids(name))
+            }
+            (Entry::Table(table), Purpose::View(_)) if table.is_temporary() => {
+                let message = format!("View's SELECT refers to a temporary table '{name}'");
+                return Err(Error::new(Code::new(1352, "HY000"), message));
+            }
+            (Entry::Table(table), _) => Relation::Table(table.source(name)),
+        })
+    }
+
+    fn column_default(&self, column: &Origin) -> Result<Expr> {
+        let table = self.table(&Name::new(&column.database, &column.table)).ok();
+        let definition = table.as_ref().map(|table| table.definition());
+        let found = definition.and_then(|it| Some((it, it.position(&column.column)?)));
+        let (definition, at) =
+            found.ok_or_else(|| Error::unsupported("DEFAULT() of a derived column"))?;
+        let value = default_of(definition, at, &self.session.diagnostics.context.settings)?;
+        Ok(Expr::literal(value, definition.fields[at].ty.clone()))
     }
 
     fn unique_keys(&self, database: &str, table: &str) -> Vec<Vec<usize>> {
-        let Ok((Entry::Table(table), _)) = self.look_up(database, table) else {
+        let Ok(table) = self.table(&Name::new(database, table)) else {
             return Vec::new();
         };
-        let columns = |key: &UniqueKey| key.parts.iter().map(|part| part.column).collect();
-        table.definition().unique_keys.iter().map(columns).collect()
+        let positions = |key: &Key| key.columns().iter().map(|it| it.position).collect();
+        table.definition().unique_keys().map(positions).collect()
     }
 
     fn files(&self, files: &FileTable) -> Result<Arc<dyn Source>> {
@@ -89,7 +163,7 @@ impl Catalog for Scope<'_> {
     }
 
     fn variable(&self, variable: Variable<'_>) -> Result<Expr> {
-        if self.new_view.is_some() {
+        if matches!(self.purpose, Purpose::View(_)) {
             let message = "View's SELECT contains a variable or parameter";
             return Err(Error::new(Code::VIEW_SELECT_VARIABLE, message));
         }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use porpoise_storage::catalog::Name;
+use porpoise_storage::store::FIRST_DATABASE;
 use porpoise_syntax::ast::{Show, Statement, TableName};
 use porpoise_types::{Code, Error, Result};
 
-use crate::database::FIRST_DATABASE;
 use crate::diagnostics::Diagnostics;
-use crate::guard::catch_panic;
-use crate::transaction::Transaction;
+use crate::transaction::TransactionState;
 use crate::variables::{SystemVariables, UserVariables};
 use crate::{Database, Monitor, Outcome, statement};
 
@@ -17,7 +17,7 @@ pub struct Session {
     pub(crate) current_database: Option<String>,
     pub(crate) system: SystemVariables,
     pub(crate) user: UserVariables,
-    pub(crate) transaction: Transaction,
+    pub(crate) transaction: TransactionState,
     /// Of the running statement, or else the last.
     pub(crate) diagnostics: Arc<Diagnostics>,
     pub(crate) last_insert_id: u64,
@@ -29,13 +29,13 @@ pub struct Session {
 
 impl Session {
     pub(crate) fn new(database: Database, id: u32) -> Session {
-        let has_first = database.catalog().read().schema(FIRST_DATABASE).is_ok();
+        let has_first = database.store().latest().schema(FIRST_DATABASE).is_ok();
         Session {
+            transaction: TransactionState::new(database.store().clone()),
             database,
             current_database: has_first.then(|| FIRST_DATABASE.to_owned()),
             system: SystemVariables::default(),
             user: UserVariables::default(),
-            transaction: Transaction::default(),
             diagnostics: Arc::default(),
             last_insert_id: 0,
             row_count: -1,
@@ -51,11 +51,13 @@ impl Session {
             self.monitor.follow(Arc::default());
         } else {
             let memory = self.database.engine().memory();
-            self.diagnostics = Arc::new(Diagnostics::new(self.system.settings(), memory));
+            let mut settings = self.system.settings();
+            settings.sql_mode.strict &= !statement::says_ignore(statement);
+            self.diagnostics = Arc::new(Diagnostics::new(settings, memory));
             self.monitor
                 .follow(self.diagnostics.context.control.clone());
         }
-        let outcome = catch_panic(|| statement::run(self, statement));
+        let outcome = statement::run(self, statement);
         self.row_count = match outcome {
             Ok(Outcome::Done { affected_rows, .. }) => affected_rows.cast_signed(),
             _ => -1,
@@ -83,7 +85,7 @@ impl Session {
     }
 
     pub fn use_database(&mut self, name: &str) -> Result<()> {
-        self.database.catalog().read().schema(name)?;
+        self.catalog().schema(name)?;
         self.current_database = Some(name.to_owned());
         Ok(())
     }
@@ -112,21 +114,16 @@ impl Session {
         self.system.autocommit
     }
 
-    pub fn in_transaction(&self) -> bool {
-        self.transaction.is_open()
-    }
-
     pub(crate) fn require_database(&self) -> Result<&str> {
         let missing = || Error::new(Code::NO_DB, "No database selected");
         self.current_database().ok_or_else(missing)
     }
 
-    /// The database and the name of a table.
-    pub(crate) fn qualify<'a>(&'a self, table: &'a TableName) -> Result<(&'a str, &'a str)> {
+    pub(crate) fn qualify(&self, table: &TableName) -> Result<Name> {
         let database = match &table.database {
             Some(database) => &database.name,
             None => self.require_database()?,
         };
-        Ok((database, &table.name.name))
+        Ok(Name::new(database, &table.name.name))
     }
 }

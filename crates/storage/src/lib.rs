@@ -4,4 +4,5 @@ pub mod files;
 pub mod format;
 pub mod output;
 pub mod parquet;
+pub mod store;
 pub mod table;

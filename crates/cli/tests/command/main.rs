@@ -1,5 +1,6 @@
 //! The binary, as its users run it.
 
+mod crash;
 mod files;
 mod process;
 mod run;

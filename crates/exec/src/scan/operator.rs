@@ -197,7 +197,10 @@ impl Reading {
             self.ranges.push_front(end..range.end);
         }
         let rows = range.start..end;
-        let (survivors, decoded) = Default::default();
+        let (survivors, decoded) = (reader.present(rows.clone()), Vec::new());
+        if survivors.as_ref().is_some_and(Vec::is_empty) {
+            return Ok(Some(Chunk::default()));
+        }
         let mut batch = Batch {
             reader: &mut **reader,
             fields,

@@ -94,6 +94,7 @@ pub struct Input {
     pub folded_name: String,
     /// Whether it is stored, and NOT NULL there, although an outer join may yet pad it.
     pub is_stored_not_null: bool,
+    pub is_invisible: bool,
     pub table: usize,
 }
 

@@ -6,6 +6,7 @@
 
 mod block;
 mod budget;
+mod change;
 mod column_type;
 mod conditions;
 mod dependence;
@@ -13,6 +14,7 @@ mod expr;
 mod from;
 mod names;
 mod query;
+mod row;
 mod rows;
 mod select;
 mod set_operation;
@@ -25,9 +27,12 @@ use crate::Catalog;
 use crate::logical::{self, Plan};
 use block::{Block, Clause};
 use budget::Budget;
+pub use change::{BoundChange, ChangedTable, bind_delete, bind_update};
 pub use column_type::{bind_encoding, bind_type};
 use from::Cte;
 use query::Purpose;
+pub use row::{INSERTED, RowExpr, bind_row};
+use rows::Rows;
 
 #[derive(Clone, Debug)]
 pub struct BoundQuery {
@@ -63,24 +68,7 @@ pub fn bind_query(
     let mut binder = Binder::new(catalog, &context.settings, &mut statement);
     let rows = binder.query(query, Purpose::Values)?.sorted();
     let rows = binder.convert_columns(rows, |_, ty| ty.stored())?;
-    let output = rows.ids();
-    let columns = rows.columns.into_iter().map(|column| ResultColumn {
-        field: Field {
-            name: column.name,
-            ty: statement.columns.ty(column.id).clone(),
-            nullable: column.nullable,
-        },
-        origin: column.origin,
-    });
-    Ok(BoundQuery {
-        columns: columns.collect(),
-        query: logical::Query {
-            root: rows.plan,
-            output,
-            shared: statement.shared,
-            columns: statement.columns,
-        },
-    })
+    Ok(statement.finish(rows))
 }
 
 /// Binds an expression that reads no table, as in INSERT, DEFAULT and SET.
@@ -113,6 +101,35 @@ struct Statement {
     budget: Budget,
     /// The views being expanded, by database and name.
     open_views: Vec<(String, String)>,
+    /// How many derived tables and views are being bound.
+    open_derived: usize,
+    /// The tables that subqueries read other than through those, which a statement may not change.
+    tables_in_subqueries: Vec<(String, String)>,
+    /// The locking clause of the innermost query.
+    lock: Option<ast::Lock>,
+}
+
+impl Statement {
+    fn finish(self, rows: Rows) -> BoundQuery {
+        let output = rows.ids();
+        let columns = rows.columns.into_iter().map(|column| ResultColumn {
+            field: Field {
+                name: column.name,
+                ty: self.columns.ty(column.id).clone(),
+                nullable: column.nullable,
+            },
+            origin: column.origin,
+        });
+        BoundQuery {
+            columns: columns.collect(),
+            query: logical::Query {
+                root: rows.plan,
+                output,
+                shared: self.shared,
+                columns: self.columns,
+            },
+        }
+    }
 }
 
 /// Binds one syntax tree: the statement's, or a view's.

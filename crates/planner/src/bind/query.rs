@@ -22,7 +22,10 @@ impl<'a> Binder<'a> {
         if let Some(with) = &query.with {
             self.declare_ctes(with)?;
         }
+        let outer_lock = self.statement.lock;
+        self.statement.lock = query.lock.or(outer_lock);
         let rows = self.body(&query.body, &query.order_by, purpose)?;
+        self.statement.lock = outer_lock;
         self.ctes.truncate(outer_ctes);
         Ok(match query.limit {
             Some(limit) => limited(rows, limit),
@@ -51,7 +54,7 @@ impl<'a> Binder<'a> {
     }
 }
 
-fn limited(rows: Rows, limit: ast::Limit) -> Rows {
+pub(super) fn limited(rows: Rows, limit: ast::Limit) -> Rows {
     let mut rows = rows.sorted();
     rows.plan = Plan::Limit {
         input: Box::new(rows.plan),

@@ -22,6 +22,8 @@ pub struct Rows {
     /// Whether MySQL would merge it into the query around it, rather than store its rows.
     pub mergeable: bool,
     pub dependencies: Dependencies,
+    /// The columns of a stored table that `*` leaves out.
+    pub invisible: Vec<ColumnId>,
 }
 
 #[derive(Clone)]
@@ -50,6 +52,7 @@ impl Rows {
             count: Count::Any,
             mergeable: false,
             dependencies: Dependencies::default(),
+            invisible: Vec::new(),
         }
     }
 

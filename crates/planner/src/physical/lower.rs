@@ -8,6 +8,7 @@ use porpoise_functions::{ColumnId, ColumnTable, Context, Expr};
 use porpoise_types::Result;
 
 use super::estimate::{Estimate, Estimator, selectivity};
+use super::lookup::known_values;
 use crate::logical::{ColumnSet, Plan, Scan, SortKey};
 
 pub struct Lowering<'a> {
@@ -95,6 +96,9 @@ impl Lowering<'_> {
     fn scan(&mut self, mut scan: Scan, filters: Vec<Expr>, wanted: &ColumnSet) -> Result<Lowered> {
         let read = with_reads(wanted, &filters);
         scan.columns.retain(|(id, _)| read.contains(id));
+        if let Some(found) = scan.source.look_up(&known_values(&scan, &filters))? {
+            scan.source = found;
+        }
         let estimate = self.estimator.scan(&scan, &filters)?;
         let Scan {
             source,

@@ -8,6 +8,7 @@ mod join;
 mod join_filters;
 mod join_graph;
 mod join_order;
+mod lookup;
 mod lower;
 mod thresholds;
 

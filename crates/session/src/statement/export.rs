@@ -13,7 +13,7 @@ use crate::{Outcome, ResultSet, Session};
 const BUFFER_BYTES: usize = 64 << 10;
 
 pub(super) fn run(session: &Session, query: &Query, path: &str) -> Result<Outcome> {
-    let BoundQuery { query, columns } = query::bind(session, query)?;
+    let BoundQuery { query, columns } = query::bind_reading(session, query)?;
     let (file, format) = session.database.files().create(path)?;
     let rows = ResultSet::running(session, columns, query::start(session, query)?);
     let written = rows.write(

@@ -1,63 +1,108 @@
 //! The statements, with a module for each kind.
 
-mod create_table;
-mod create_view;
+mod change;
+mod define;
 mod export;
 mod insert;
 mod name;
-mod query;
-mod schema;
+pub(crate) mod query;
 mod set;
 mod show;
+mod transaction;
 
-use porpoise_syntax::ast::Statement;
-use porpoise_types::{Error, Result};
+use porpoise_syntax::ast::{Statement, TableName};
+use porpoise_types::{Code, Error, Result};
 
+use crate::diagnostics::Level;
+use crate::guard::catch_panic;
 use crate::{Outcome, Session};
 
+/// Runs a statement as part of the session's transaction, or as one of its own.
 pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<Outcome> {
-    if commits(statement) {
-        session.transaction.commit();
+    let stands_alone = define::commits(statement);
+    if stands_alone {
+        session.commit()?;
     }
+    let before = session.work().mark();
+    let outcome = catch_panic(|| dispatch(session, statement));
+    let is_over = stands_alone || !session.defers_commit();
+    // SET TRANSACTION is waiting for a transaction that does something.
+    let is_idle = !session.work().has_started() && matches!(statement, Statement::Set(_));
+    match &outcome {
+        Ok(_) if is_over && !is_idle => session.commit()?,
+        Ok(_) => {}
+        Err(error) if is_over || error.code() == Code::DEADLOCK => session.roll_back(),
+        Err(_) => session.work().roll_back_to(before),
+    }
+    outcome
+}
+
+fn dispatch(session: &mut Session, statement: &Statement) -> Result<Outcome> {
+    check_sql_mode(session, statement)?;
     match statement {
         Statement::Query(query) => return query::select(session, query),
         Statement::Export { query, path } => return export::run(session, query, path),
         Statement::Explain { analyze, query } => return query::explain(session, query, *analyze),
         Statement::Show(show) => return show::run(session, show),
         Statement::Insert(insert) => return insert::run(session, insert),
-        Statement::CreateTable(create) => return create_table::run(session, create),
-        Statement::CreateDatabase(create) => return schema::create_database(session, create),
-        Statement::DropDatabase { name, if_exists } => {
-            return schema::drop_database(session, &name.name, *if_exists);
-        }
-        Statement::CreateView(create) if create.check_option.is_none() => {
-            create_view::run(session, create)?
-        }
-        Statement::DropTables(tables) if !tables.temporary => schema::drop_tables(session, tables)?,
-        Statement::DropViews(views) => schema::drop_views(session, views)?,
+        Statement::Update(update) => return change::update(session, update),
+        Statement::Delete(delete) => return change::delete(session, delete),
+        Statement::LoadData(_) => return Err(Error::unsupported("LOAD DATA")),
         Statement::Use(name) => session.use_database(&name.name)?,
         Statement::Set(assignments) => set::run(session, assignments)?,
         Statement::Begin {
-            read_only: None | Some(false),
-            snapshot: false,
-        } => session.transaction.begin(),
-        Statement::Commit { chain: false } | Statement::Empty => {}
-        Statement::Rollback { chain: false } => session.transaction.roll_back()?,
-        _ => return Err(Error::unsupported("this statement")),
+            read_only,
+            snapshot,
+        } => transaction::begin(session, *read_only, *snapshot)?,
+        Statement::Commit { chain } => transaction::end(session, true, *chain)?,
+        Statement::Rollback { chain } => transaction::end(session, false, *chain)?,
+        Statement::Savepoint(name) => transaction::savepoint(session, &name.name),
+        Statement::RollbackTo(name) => transaction::roll_back_to(session, &name.name)?,
+        Statement::Release(name) => transaction::release(session, &name.name)?,
+        Statement::LockTables(tables) => transaction::lock_tables(session, tables)?,
+        Statement::UnlockTables => transaction::unlock_tables(session)?,
+        Statement::Skipped { kind, name } => skip(session, kind, name),
+        Statement::Flush | Statement::Empty => {}
+        _ => return define::run(session, statement),
     }
     Ok(Outcome::affected(0))
 }
 
-/// As in MySQL, a statement that defines something ends the transaction before it starts.
-fn commits(statement: &Statement) -> bool {
-    matches!(
-        statement,
-        Statement::Commit { chain: false }
-            | Statement::CreateDatabase(_)
-            | Statement::CreateTable(_)
-            | Statement::CreateView(_)
-            | Statement::DropDatabase { .. }
-            | Statement::DropTables(_)
-            | Statement::DropViews(_)
-    )
+/// Such a statement warns where strict mode would have it fail.
+pub(crate) fn says_ignore(statement: &Statement) -> bool {
+    match statement {
+        Statement::Insert(insert) => insert.ignore,
+        Statement::Update(update) => update.ignore,
+        Statement::Delete(delete) => delete.ignore,
+        Statement::CreateTable(create) => create.ignore,
+        _ => false,
+    }
+}
+
+/// A dump sets each routine's own mode around it, so any mode can be set, though not used.
+fn check_sql_mode(session: &Session, statement: &Statement) -> Result<()> {
+    use Statement::{AlterDatabase, Commit, Empty, Rollback, Set, Skipped};
+    match (statement, session.system.modes.unsupported()) {
+        (
+            Set(_)
+            | Skipped { .. }
+            | AlterDatabase { .. }
+            | Commit { .. }
+            | Rollback { .. }
+            | Empty,
+            _,
+        )
+        | (_, None) => Ok(()),
+        (_, Some(mode)) => Err(Error::unsupported(format_args!("sql_mode {mode}"))),
+    }
+}
+
+fn skip(session: &Session, kind: &str, name: &TableName) {
+    // There is never one to drop, so that does all that was asked.
+    if !kind.starts_with("DROP") {
+        let name = &name.name.name;
+        let message = format!("{kind} `{name}` is skipped: Porpoise does not run stored programs");
+        let warning = Error::new(Code::NOT_SUPPORTED, message);
+        session.diagnostics.raise(Level::Warning, warning);
+    }
 }

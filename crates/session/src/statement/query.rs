@@ -15,7 +15,7 @@ use crate::variables::Constant;
 use crate::{Outcome, ResultSet, Session};
 
 pub(super) fn select(session: &Session, query: &ast::Query) -> Result<Outcome> {
-    let BoundQuery { query, columns } = bind(session, query)?;
+    let BoundQuery { query, columns } = bind_reading(session, query)?;
     let stream = start(session, query)?;
     let rows = ResultSet::running(session, columns, stream);
     Ok(Outcome::Rows(rows))
@@ -23,7 +23,7 @@ pub(super) fn select(session: &Session, query: &ast::Query) -> Result<Outcome> {
 
 pub(super) fn explain(session: &Session, query: &ast::Query, analyze: bool) -> Result<Outcome> {
     let (context, engine) = (&session.diagnostics.context, session.database.engine());
-    let query = bind(session, query)?.query;
+    let query = bind_reading(session, query)?.query;
     let plan = Arc::new(porpoise_planner::plan(query, context, engine)?);
     let mut profile = None;
     if analyze {
@@ -38,17 +38,24 @@ pub(super) fn explain(session: &Session, query: &ast::Query, analyze: bool) -> R
     Ok(show::rows(session, vec![field], &lines))
 }
 
+/// For a statement that writes, which reads the latest commits.
 pub(super) fn bind(session: &Session, query: &ast::Query) -> Result<BoundQuery> {
-    if query.lock.is_some() {
-        return Err(porpoise_types::Error::unsupported("locking reads"));
-    }
-    if let Some(warning) = session.system.collation_warning() {
-        session.diagnostics.raise(Level::Warning, warning);
-    }
     bind_query(query, &Scope::new(session), &session.diagnostics.context)
 }
 
-pub(super) fn start(session: &Session, query: logical::Query) -> Result<QueryStream> {
+/// For one that only reads, and sees its transaction's snapshot.
+pub(super) fn bind_reading(session: &Session, query: &ast::Query) -> Result<BoundQuery> {
+    if let Some(warning) = session.system.collation_warning() {
+        session.diagnostics.raise(Level::Warning, warning);
+    }
+    bind_query(
+        query,
+        &Scope::of_query(session),
+        &session.diagnostics.context,
+    )
+}
+
+pub(crate) fn start(session: &Session, query: logical::Query) -> Result<QueryStream> {
     let (context, engine) = (&session.diagnostics.context, session.database.engine());
     let plan = porpoise_planner::plan(query, context, engine)?;
     engine.execute(Arc::new(plan), context.clone())
@@ -60,7 +67,7 @@ pub(super) fn evaluate(session: &Session, expr: &ast::Expr) -> Result<Constant> 
 }
 
 /// The same for a column of type `target`, which decides whether `0x41` is a number.
-pub(super) fn evaluate_for(
+pub(crate) fn evaluate_for(
     session: &Session,
     expr: &ast::Expr,
     target: &DataType,
@@ -89,12 +96,16 @@ fn evaluate_as_query(session: &Session, expr: &ast::Expr) -> Result<Constant> {
     };
     let query = of_body(QueryBody::Select(Box::new(select)));
     let BoundQuery { query, columns } = bind(session, &query)?;
-    let chunk = start(session, query)?.next_chunk()?;
-    let chunk = chunk.ok_or_else(|| Error::internal("an expression gave no value"))?;
     Ok(Constant {
-        value: chunk.columns()[0].get(0).to_value(),
+        value: only_value(session, query)?,
         ty: columns[0].field.ty.clone(),
     })
+}
+
+pub(crate) fn only_value(session: &Session, query: logical::Query) -> Result<Value> {
+    let chunk = start(session, query)?.next_chunk()?;
+    let chunk = chunk.ok_or_else(|| Error::internal("an expression gave no value"))?;
+    Ok(chunk.columns()[0].get(0).to_value())
 }
 
 pub(super) fn of_body(body: QueryBody) -> ast::Query {

@@ -34,8 +34,12 @@ pub(super) fn text_field(name: &str, length: usize) -> Field {
 }
 
 fn databases(session: &Session, filter: &Filter<'_>) -> Result<Outcome> {
-    let catalog = session.database.catalog().read();
-    let names = catalog.schema_names().filter(filter.test());
+    let catalog = session.catalog();
+    let names = catalog
+        .schemas()
+        .keys()
+        .map(|name| &**name)
+        .filter(filter.test());
     let found: Vec<_> = names.map(|name| vec![Value::bytes(name)]).collect();
     Ok(rows(session, vec![filter.field("Database")], &found))
 }
@@ -53,16 +57,16 @@ fn tables(
     let mut fields = vec![filter.field(&format!("Tables_in_{database}"))];
     fields.extend(full.then(|| text_field("Table_type", 11)));
 
-    let row = |(name, entry): (&String, &Entry)| {
+    let row = |(name, entry): (&std::sync::Arc<str>, &Entry)| {
         let kind = match entry {
             Entry::Table(_) => "BASE TABLE",
             Entry::View(_) => "VIEW",
         };
-        vec![Value::bytes(name), Value::bytes(kind)]
+        vec![Value::bytes(&**name), Value::bytes(kind)]
     };
-    let (catalog, test) = (session.database.catalog().read(), filter.test());
+    let (catalog, test) = (session.catalog(), filter.test());
     let entries = catalog.schema(database)?.entries.iter();
-    let found = entries.filter(|(name, _)| test(&name.as_str())).map(row);
+    let found = entries.filter(|(name, _)| test(&&***name)).map(row);
     Ok(rows(session, fields, &found.collect::<Vec<_>>()))
 }
 

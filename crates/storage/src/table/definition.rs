@@ -1,46 +1,254 @@
 //! What CREATE TABLE declares.
+//!
+//! These types are saved as JSON under the names of their fields, which must therefore stay.
 
 use porpoise_syntax::ast;
-use porpoise_types::{Field, Value};
+use porpoise_types::{Collation, Field, Value};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default)]
+use crate::catalog::Name;
+use crate::format;
+
+/// It does not hold the table's name, which may change while it stays.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Definition {
-    pub name: String,
+    #[serde(with = "format::fields")]
     pub fields: Vec<Field>,
     /// One for each field.
-    pub defaults: Vec<ColumnDefault>,
-    /// The primary key first, if there is one.
-    pub unique_keys: Vec<UniqueKey>,
-    pub auto_increment: Option<AutoIncrement>,
+    pub columns: Vec<ColumnTraits>,
+    /// In MySQL's order, which is also the order in which it looks for duplicates.
+    pub keys: Vec<Key>,
+    pub foreign_keys: Vec<ForeignKey>,
+    pub checks: Vec<Check>,
+    pub options: TableOptions,
 }
 
-#[derive(Clone, Debug)]
+/// What a column has besides its name and type.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ColumnTraits {
+    pub default: ColumnDefault,
+    /// `ON UPDATE CURRENT_TIMESTAMP`
+    pub stamps_updates: bool,
+    pub invisible: bool,
+    /// Whether the declaration named a character set or collation, which is then shown.
+    pub names_collation: bool,
+    /// Which spatial type, such as `point`, and its `SRID`.
+    pub shape: Option<(String, Option<u32>)>,
+    pub comment: String,
+}
+
+/// Where a column's value comes from when a statement gives none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ColumnDefault {
     /// An INSERT must give a value.
     Missing,
     /// In the column's type.
-    Value(Value),
-    /// Evaluated for each INSERT.
-    Expr(Box<ast::Expr>),
+    Value(#[serde(with = "format::value")] Value),
+    /// `CURRENT_TIMESTAMP`, with the column's digits of fraction.
+    Now,
+    /// It may read the row's other columns.
+    Expr(#[serde(with = "format::expr")] Box<ast::Expr>),
+    AutoIncrement,
+    /// Virtual columns are stored too, and only shown as virtual.
+    Generated {
+        #[serde(with = "format::expr")]
+        expr: Box<ast::Expr>,
+        stored: bool,
+    },
 }
 
-#[derive(Clone, Debug)]
-pub struct UniqueKey {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Key {
     pub name: String,
+    pub kind: KeyKind,
     pub parts: Vec<KeyPart>,
+    /// Made for a foreign key, and dropped once another key can serve it.
+    pub is_implicit: bool,
+    pub invisible: bool,
+    /// What SHOW CREATE TABLE prints after the parts, such as ` USING BTREE COMMENT 'x'`.
+    pub options: String,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum KeyKind {
+    Primary,
+    Unique,
+    Index,
+    Fulltext,
+    Spatial,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KeyPart {
-    pub column: usize,
+    pub value: KeyValue,
+    pub descending: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum KeyValue {
+    Column(IndexedColumn),
+    /// Only in a key that constrains nothing.
+    Expr(#[serde(with = "format::expr")] Box<ast::Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct IndexedColumn {
+    pub position: usize,
     /// Only this many characters count.
     pub prefix: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct AutoIncrement {
-    pub column: usize,
-    pub first: u64,
-    /// The greatest value of the column's type.
-    pub last: u64,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ForeignKey {
+    pub name: String,
+    pub columns: Vec<usize>,
+    /// The parent need not exist, so it and its columns are held by name.
+    pub parent: Name,
+    pub parent_columns: Vec<String>,
+    pub on_delete: Action,
+    pub on_update: Action,
+}
+
+/// What happens to a child row when its parent goes or changes its key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    NoAction,
+    Restrict,
+    Cascade,
+    SetNull,
+    /// As in InnoDB, it restricts.
+    SetDefault,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub name: String,
+    #[serde(with = "format::expr")]
+    pub condition: Box<ast::Expr>,
+    pub enforced: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TableOptions {
+    /// The default for its columns.
+    #[serde(with = "format::collation")]
+    pub collation: Collation,
+    /// Only shown: every table is stored the same way.
+    pub engine: String,
+    pub comment: String,
+    /// The options that are only shown, such as `ROW_FORMAT`, each with its value as shown.
+    pub others: Vec<(String, String)>,
+    /// The `PARTITION BY` clause as shown, or empty.
+    pub partitioning: String,
+}
+
+impl Definition {
+    /// The position of a column. Their names ignore letter case.
+    pub fn position(&self, column: &str) -> Option<usize> {
+        let folded = |name| str::chars(name).flat_map(char::to_lowercase);
+        let mut fields = self.fields.iter();
+        fields.position(|field| folded(&field.name).eq(folded(column)))
+    }
+
+    pub fn auto_increment(&self) -> Option<usize> {
+        let mut columns = self.columns.iter();
+        columns.position(|column| column.default == ColumnDefault::AutoIncrement)
+    }
+
+    pub fn unique_keys(&self) -> impl Iterator<Item = &Key> {
+        let is_unique = |key: &&Key| matches!(key.kind, KeyKind::Primary | KeyKind::Unique);
+        self.keys.iter().filter(is_unique)
+    }
+
+    /// What every segment has an index on: each unique key in order, and then any other columns by
+    /// which a parent row has to find its children.
+    pub fn indexes(&self) -> Vec<Vec<IndexedColumn>> {
+        let mut indexes: Vec<_> = self.unique_keys().map(Key::columns).collect();
+        for key in &self.foreign_keys {
+            let columns = IndexedColumn::whole(&key.columns);
+            if !indexes.contains(&columns) {
+                indexes.push(columns);
+            }
+        }
+        indexes
+    }
+}
+
+impl ColumnTraits {
+    pub fn plain(default: ColumnDefault) -> ColumnTraits {
+        ColumnTraits {
+            default,
+            stamps_updates: false,
+            invisible: false,
+            names_collation: false,
+            shape: None,
+            comment: String::new(),
+        }
+    }
+
+    pub fn is_generated(&self) -> bool {
+        matches!(self.default, ColumnDefault::Generated { .. })
+    }
+}
+
+impl Key {
+    pub fn columns(&self) -> Vec<IndexedColumn> {
+        let column = |part: &KeyPart| match part.value {
+            KeyValue::Column(column) => Some(column),
+            KeyValue::Expr(_) => None,
+        };
+        self.parts.iter().filter_map(column).collect()
+    }
+}
+
+impl IndexedColumn {
+    pub fn whole(positions: &[usize]) -> Vec<IndexedColumn> {
+        let column = |&position| IndexedColumn {
+            position,
+            prefix: None,
+        };
+        positions.iter().map(column).collect()
+    }
+}
+
+impl ForeignKey {
+    /// As SHOW CREATE TABLE prints it, for a `child` in `database`.
+    pub fn declaration(&self, database: &str, child: &Definition) -> String {
+        let quote = |name: &String| format!("`{}`", name.replace('`', "``"));
+        let columns: Vec<_> = self
+            .columns
+            .iter()
+            .map(|&at| quote(&child.fields[at].name))
+            .collect();
+        let referenced: Vec<_> = self.parent_columns.iter().map(quote).collect();
+        let elsewhere =
+            (self.parent.database != database).then(|| quote(&self.parent.database) + ".");
+        format!(
+            "CONSTRAINT {} FOREIGN KEY ({}) REFERENCES {}{} ({}){}{}",
+            quote(&self.name),
+            columns.join(", "),
+            elsewhere.unwrap_or_default(),
+            quote(&self.parent.name),
+            referenced.join(", "),
+            self.on_delete.clause("DELETE"),
+            self.on_update.clause("UPDATE"),
+        )
+    }
+}
+
+impl Action {
+    fn clause(self, event: &str) -> String {
+        let action = match self {
+            Action::NoAction => return String::new(),
+            Action::Restrict => "RESTRICT",
+            Action::Cascade => "CASCADE",
+            Action::SetNull => "SET NULL",
+            Action::SetDefault => "SET DEFAULT",
+        };
+        format!(" ON {event} {action}")
+    }
 }

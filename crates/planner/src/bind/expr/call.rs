@@ -20,6 +20,11 @@ static MYSQL_FUNCTIONS: LazyLock<HashSet<&str>> =
 impl<'a> Binder<'a> {
     pub(super) fn function(&mut self, call: &'a ast::Call) -> Result<Expr> {
         let name = call.name.name.as_str();
+        match (name, &call.args[..]) {
+            ("values", [column]) => return self.inserted_value(column),
+            ("default", [column]) => return self.default_value(column),
+            _ => {}
+        }
         if !MYSQL_FUNCTIONS.contains(name) {
             return Err(self.no_such_function(name));
         }

@@ -90,10 +90,12 @@ impl<'a> Binder<'a> {
         let others: HashSet<_> = second
             .inputs
             .iter()
+            .filter(|&&i| !inputs[i].is_invisible)
             .map(|&i| &inputs[i].folded_name)
             .collect();
         let common = first.inputs.iter().map(|&input| &inputs[input]);
-        let common = common.filter(|input| others.contains(&input.folded_name));
+        let common =
+            common.filter(|input| !input.is_invisible && others.contains(&input.folded_name));
         let names = common.map(|input| Ident {
             name: input.column.name.clone(),
             span: Span::default(),

@@ -30,9 +30,16 @@ impl<'a> Binder<'a> {
                 None => self.database.ok_or_else(no_database)?,
             },
         };
-        let mut rows = match self.catalog.relation(database, table)? {
+        let mut rows = match self
+            .catalog
+            .relation(database, table, self.statement.lock)?
+        {
             Relation::View(view) => self.view(database, table, &view)?,
             Relation::Table(source) => {
+                if self.level() > 1 && self.statement.open_derived == 0 {
+                    let name = (database.to_owned(), table.clone());
+                    self.statement.tables_in_subqueries.push(name);
+                }
                 let mut rows = self.scan(source, alias, &format!("{alias}."));
                 self.add_keys(&mut rows, self.catalog.unique_keys(database, table));
                 rows
@@ -66,12 +73,17 @@ impl<'a> Binder<'a> {
             },
         });
         let columns: Vec<Output> = columns.collect();
+        let hidden = (0..columns.len()).filter(|&at| source.is_invisible(at));
+        let invisible = hidden.map(|at| columns[at].id).collect();
         let scan = Scan {
             source,
             alias: alias.to_owned(),
             columns: columns.iter().map(|column| column.id).zip(0..).collect(),
         };
-        Rows::new(Plan::Scan(scan), columns)
+        Rows {
+            invisible,
+            ..Rows::new(Plan::Scan(scan), columns)
+        }
     }
 
     fn add_keys(&self, rows: &mut Rows, keys: Vec<Vec<usize>>) {
@@ -107,7 +119,9 @@ impl<'a> Binder<'a> {
         names: &[String],
     ) -> Result<(Rows, bool)> {
         let bind = |binder: &mut Self| binder.query(query, Purpose::Values);
+        self.statement.open_derived += 1;
         let (mut rows, outer) = self.watching_references(bind)?;
+        self.statement.open_derived -= 1;
         name_columns(&mut rows.columns, names)?;
         if !rows.mergeable {
             rows = self.convert_columns(rows, |_, ty| materialized(ty))?;

@@ -38,10 +38,11 @@ impl<'a> Binder<'a> {
 
     pub(super) fn wildcard(&mut self, table: Option<&TableName>, purpose: Purpose) -> Result<()> {
         let block = self.block();
-        let inputs: Vec<usize> = match table {
+        let mut inputs: Vec<usize> = match table {
             Some(table) => block.inputs_of(table).collect(),
             None => block.scope.inputs.clone(),
         };
+        inputs.retain(|&input| !block.inputs[input].is_invisible);
         if inputs.is_empty() {
             return Err(nothing_to_expand(table));
         }

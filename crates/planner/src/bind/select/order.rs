@@ -19,7 +19,7 @@ pub struct OrderKey {
 }
 
 impl<'a> Binder<'a> {
-    pub(super) fn order_by(
+    pub(in crate::bind) fn order_by(
         &mut self,
         order_by: &'a [ast::OrderItem],
         is_grouped: bool,

@@ -1,0 +1,77 @@
+//! Expressions and views, which are kept as SQL.
+//!
+//! Writing parses the text again, since a catalog with a record that cannot be read would not open.
+
+use porpoise_planner::View;
+use porpoise_syntax::ast::{Query, Statement};
+use serde::de::Error as _;
+use serde::ser::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+pub mod expr {
+    use porpoise_syntax::ast::Expr;
+    use porpoise_syntax::parse_expr;
+
+    use super::*;
+
+    pub fn serialize<S: Serializer>(expr: &Expr, out: S) -> Result<S::Ok, S::Error> {
+        let sql = expr.to_string();
+        parse_expr(sql.as_bytes()).map_err(S::Error::custom)?;
+        out.serialize_str(&sql)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Box<Expr>, D::Error> {
+        let parsed = parse_expr(String::deserialize(input)?.as_bytes());
+        parsed.map(Box::new).map_err(D::Error::custom)
+    }
+}
+
+mod query {
+    use super::*;
+
+    pub fn serialize<S: Serializer>(query: &Query, out: S) -> Result<S::Ok, S::Error> {
+        let sql = query.to_string();
+        parse(&sql).map_err(S::Error::custom)?;
+        out.serialize_str(&sql)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Query, D::Error> {
+        parse(&String::deserialize(input)?).map_err(D::Error::custom)
+    }
+
+    fn parse(sql: &str) -> Result<Query, String> {
+        match porpoise_syntax::parse(sql.as_bytes()) {
+            Ok(Statement::Query(query)) => Ok(*query),
+            Ok(_) => Err("a view is no query".to_owned()),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredView {
+    #[serde(with = "query")]
+    query: Query,
+    columns: Vec<String>,
+    database: Option<String>,
+}
+
+impl From<&View> for StoredView {
+    fn from(view: &View) -> StoredView {
+        StoredView {
+            query: view.query.clone(),
+            columns: view.columns.clone(),
+            database: view.database.clone(),
+        }
+    }
+}
+
+impl From<StoredView> for View {
+    fn from(stored: StoredView) -> View {
+        View {
+            query: stored.query,
+            columns: stored.columns,
+            database: stored.database,
+        }
+    }
+}
