@@ -19,10 +19,12 @@ use clap::Parser;
 
 use porpoise_session::{FileAccess, STACK_BYTES};
 use porpoise_storage::output::{WriteError, WriteResult};
+use porpoise_syntax::Piece;
 use porpoise_types::{Code, Error};
 
 use args::{Cli, Command};
 use runner::Runner;
+use script::Script;
 
 #[global_allocator]
 static ALLOCATOR: allocator::Allocator = allocator::Allocator;
@@ -31,15 +33,15 @@ fn main() -> io::Result<ExitCode> {
     let cli = Cli::parse();
     // The main thread's stack is too small for the deepest statements.
     let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
-        let mut sql = Vec::new();
-        let result = run(cli, &mut sql);
-        conclude(result, &sql)
+        let mut failed = None;
+        let result = run(cli, &mut failed);
+        conclude(result, failed.as_ref())
     })?;
     Ok(thread.join().unwrap_or(ExitCode::FAILURE))
 }
 
-/// Leaves in `sql` the text into which an error's span points.
-fn run(cli: Cli, sql: &mut Vec<u8>) -> WriteResult {
+/// Leaves in `failed` the part of the script that an error is about.
+fn run(cli: Cli, failed: &mut Option<Piece>) -> WriteResult {
     if let Some(Command::Serve(args)) = cli.command {
         match serve::run(args)? {}
     }
@@ -48,15 +50,15 @@ fn run(cli: Cli, sql: &mut Vec<u8>) -> WriteResult {
         session.use_database(name)?;
     }
     let mut runner = Runner::new(session, cli.run.format)?;
-    *sql = match cli.run.execute {
-        Some(statements) => statements.into_encoded_bytes(),
+    let script = match cli.run.execute {
+        Some(statements) => Script::of_argument(statements.into_encoded_bytes())?,
         None if io::stdin().is_terminal() => return shell::run(&mut runner),
-        None => script::read(io::stdin())?,
+        None => Script::of_stdin()?,
     };
-    runner.run_script(sql)
+    runner.run_script(script, failed)
 }
 
-fn conclude(result: WriteResult, sql: &[u8]) -> ExitCode {
+fn conclude(result: WriteResult, failed: Option<&Piece>) -> ExitCode {
     let error = match result {
         _ if interrupt::is_pending() => return interrupt::EXIT_STATUS.into(),
         Ok(()) => return ExitCode::SUCCESS,
@@ -70,6 +72,6 @@ fn conclude(result: WriteResult, sql: &[u8]) -> ExitCode {
         ),
         Err(WriteError::Sql(error)) => error,
     };
-    report::error(&error, sql);
+    report::error(&error, failed);
     ExitCode::FAILURE
 }

@@ -1,6 +1,7 @@
 //! The progress bar on standard error.
 
 use std::io::{self, IsTerminal};
+use std::ops::Range;
 use std::sync::Arc;
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
@@ -10,7 +11,9 @@ use porpoise_session::Monitor;
 
 use crate::report::say;
 
-/// Statements that end sooner show no bar.
+pub const WHOLE: Range<f64> = 0.0..1.0;
+
+/// Work that ends sooner shows no bar.
 const DELAY: Duration = Duration::from_millis(500);
 const REFRESH: Duration = Duration::from_millis(100);
 const CELLS: usize = 20;
@@ -25,8 +28,10 @@ pub struct Progress {
 
 #[derive(Default)]
 struct State {
-    /// When the statement began, while there is one to show.
+    /// When the work began, while there is some to show.
     started: Option<Instant>,
+    /// The part of the work that the running statement is.
+    share: Range<f64>,
     is_drawn: bool,
 }
 
@@ -41,9 +46,11 @@ impl Progress {
         progress
     }
 
-    pub fn start(&self) {
+    /// Follows a statement that is `share` of the work begun at `started`.
+    pub fn start(&self, started: Instant, share: Range<f64>) {
         if let Some(painter) = &self.painter {
-            self.state.lock().started = Some(Instant::now());
+            let mut state = self.state.lock();
+            (state.started, state.share) = (Some(started), share);
             painter.unpark();
         }
     }
@@ -65,7 +72,9 @@ fn paint(state: &Mutex<State>, monitor: &Monitor) {
         match state.started.map(|started| started.elapsed()) {
             Some(elapsed) if elapsed >= DELAY => {
                 state.is_drawn = true;
-                say(format!("\r{}", bar(monitor.control().progress(), elapsed)));
+                let Range { start, end } = state.share;
+                let share = start + (end - start) * monitor.control().progress();
+                say(format!("\r{}", bar(share, elapsed)));
             }
             Some(_) => {}
             None => {

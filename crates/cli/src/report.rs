@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use porpoise_syntax::{Piece, Place};
 use porpoise_types::{Error, Span};
 use unicode_width::UnicodeWidthStr;
 
@@ -14,9 +15,13 @@ pub fn say(message: impl Display) {
     let _ = write!(io::stderr(), "{message}");
 }
 
-/// Shows an error, and the place in `sql` that it points at.
-pub fn error(error: &Error, sql: &[u8]) {
-    let place = error.span().and_then(|span| excerpt(sql, span));
+/// Shows an error, and where in the script it arose.
+pub fn error(error: &Error, piece: Option<&Piece>) {
+    let place = piece.and_then(|Piece { text, place, .. }| {
+        let exact = error.span().and_then(|span| excerpt(text, *place, span));
+        let line = place.line;
+        exact.or((line > 1).then(|| format!("in the statement at line {line}\n")))
+    });
     say(format_args!("{error}\n{}", place.unwrap_or_default()));
 }
 
@@ -25,8 +30,8 @@ pub fn warning(warning: &Error) {
     say(format_args!("Warning (Code {number}): {message}\n"));
 }
 
-/// The line and column of `span`, and that line with carets under it.
-fn excerpt(sql: &[u8], span: Span) -> Option<String> {
+/// The line and column of `span`, and that line with carets under it. `sql` begins at `start`.
+fn excerpt(sql: &[u8], start: Place, span: Span) -> Option<String> {
     let is_newline = |byte: &u8| *byte == b'\n';
     // The end of the input is shown after its last word, not on a blank line below.
     let (head, tail) = sql.split_at_checked(span.start)?;
@@ -35,13 +40,12 @@ fn excerpt(sql: &[u8], span: Span) -> Option<String> {
     } else {
         head
     };
-    let line = head.split(is_newline).count();
+    let Place { line, column } = start.after(head);
     let before = String::from_utf8_lossy(head.rsplit(is_newline).next()?);
     let rest = tail.split(is_newline).next()?;
     let marked = &rest[..rest.len().min(span.end.saturating_sub(span.start))];
 
-    let column = before.chars().count() + 1;
-    let before = match column.saturating_sub(CONTEXT + 1) {
+    let before = match before.chars().count().saturating_sub(CONTEXT) {
         0 => printable(before.chars()),
         hidden => format!("...{}", printable(before.chars().skip(hidden))),
     };
@@ -74,7 +78,7 @@ mod tests {
     fn pointing_at(word: &str, sql: &str) -> String {
         let start = sql.rfind(word).unwrap();
         let end = start + word.len();
-        excerpt(sql.as_bytes(), Span { start, end }).unwrap()
+        excerpt(sql.as_bytes(), Place::START, Span { start, end }).unwrap()
     }
 
     #[test]
@@ -102,6 +106,6 @@ mod tests {
 
     #[test]
     fn a_span_outside_the_text_shows_nothing() {
-        assert_eq!(excerpt(b"x", Span { start: 5, end: 6 }), None);
+        assert_eq!(excerpt(b"x", Place::START, Span { start: 5, end: 6 }), None);
     }
 }

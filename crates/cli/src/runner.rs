@@ -1,15 +1,17 @@
 //! Running SQL text and printing its results.
 
 use std::io::{self, BufWriter};
+use std::time::Instant;
 
 use porpoise_session::{Outcome, Session};
 use porpoise_storage::output::{Format, WriteResult};
-use porpoise_syntax::Statements;
+use porpoise_syntax::Piece;
 use porpoise_syntax::ast::Statement;
 use porpoise_types::{Code, Error, Result};
 
 use crate::output::Output;
-use crate::progress::Progress;
+use crate::progress::{Progress, WHOLE};
+use crate::script::{Parsed, Script};
 use crate::{interrupt, report};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -63,32 +65,56 @@ impl Runner {
         })
     }
 
-    /// Runs statements up to the first that fails.
-    ///
+    /// Runs statements up to the first that fails, whose piece it leaves in `failed`.
+    pub fn run_script(&mut self, mut script: Script, failed: &mut Option<Piece>) -> WriteResult {
+        self.on_interrupt(interrupt::exit_soon)?;
+        let started = Instant::now();
+        let result = script.try_for_each(|parsed| {
+            let Parsed {
+                piece,
+                statements,
+                share,
+            } = parsed?;
+            let mut statements = statements
+                .into_iter()
+                .take_while(|_| !interrupt::is_pending());
+            let result = statements.try_for_each(|statement| {
+                match share.clone() {
+                    Some(share) => self.progress.start(started, share),
+                    None => self.progress.start(Instant::now(), WHOLE),
+                }
+                self.run_in_script(statement, share.is_some())
+            });
+            result.inspect_err(|_| *failed = Some(piece))
+        });
+        self.progress.stop();
+        result
+    }
+
     /// Like the mysql client it keeps quiet about warnings, except those that say Porpoise did
     /// less than MySQL would have.
-    pub fn run_script(&mut self, sql: &[u8]) -> WriteResult {
-        self.on_interrupt(interrupt::exit_soon)?;
-        for statement in Statements::new(sql).take_while(|_| !interrupt::is_pending()) {
-            self.run(statement)?;
-            let warnings = self.session.warnings();
-            let gaps = warnings.iter().filter(|w| w.code() == Code::NOT_SUPPORTED);
-            gaps.for_each(report::warning);
+    fn run_in_script(&mut self, parsed: Result<Statement>, keeps_bar: bool) -> WriteResult {
+        self.execute(parsed)?;
+        let mut gaps = self.session.warnings();
+        gaps.retain(|warning| warning.code() == Code::NOT_SUPPORTED);
+        if !keeps_bar || !gaps.is_empty() {
+            self.progress.stop();
         }
+        gaps.iter().for_each(report::warning);
         Ok(())
     }
 
     /// Runs what the parser made of one statement.
     pub fn run(&mut self, parsed: Result<Statement>) -> WriteResult<Summary> {
-        let statement = parsed.inspect_err(|error| self.session.record_error(error))?;
-        self.progress.start();
-        let summary = self.execute(&statement);
+        self.progress.start(Instant::now(), WHOLE);
+        let summary = self.execute(parsed);
         self.progress.stop();
         summary
     }
 
-    fn execute(&mut self, statement: &Statement) -> WriteResult<Summary> {
-        match self.session.execute(statement)? {
+    fn execute(&mut self, parsed: Result<Statement>) -> WriteResult<Summary> {
+        let statement = parsed.inspect_err(|error| self.session.record_error(error))?;
+        match self.session.execute(&statement)? {
             Outcome::Done { affected_rows, .. } => Ok(Summary::Affected(affected_rows)),
             Outcome::Rows(_) if self.has_printed && self.format == Format::Parquet => {
                 let message = "A Parquet file holds one result; write others with INTO OUTFILE";

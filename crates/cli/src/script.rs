@@ -1,48 +1,226 @@
-//! Reading a script as editors save it.
+//! Reading and parsing a script as it arrives, a little ahead of the statement that runs.
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek};
+use std::ops::Range;
+use std::os::fd::AsFd;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread::{self, JoinHandle};
 
+use memchr::memmem;
+use porpoise_session::STACK_BYTES;
+use porpoise_syntax::ast::Statement;
+use porpoise_syntax::{Piece, Splitter};
 use porpoise_types::{Code, Error, Result};
 
-const UTF8_MARK: &[u8] = "\u{FEFF}".as_bytes();
+/// The statements that one read completes are handed over together.
+const READ_BYTES: usize = 128 << 10;
 
-/// The script's bytes, which stay bytes because a dump's binary strings are not UTF-8. As in the
-/// mysql client, a byte order mark is dropped and CRLF becomes LF.
-pub fn read(mut input: impl Read) -> Result<Vec<u8>> {
-    let mut script = Vec::new();
-    input.read_to_end(&mut script).map_err(|cause| {
-        Error::new(
-            Code::ERROR_ON_READ,
-            format!("Error reading the script: {cause}"),
-        )
-    })?;
-    check_form(&script)?;
-    let start = if script.starts_with(UTF8_MARK) {
-        UTF8_MARK.len()
-    } else {
-        0
-    };
-    let mut kept = 0;
-    for at in start..script.len() {
-        if !script[at..].starts_with(b"\r\n") {
-            script[kept] = script[at];
-            kept += 1;
-        }
-    }
-    script.truncate(kept);
-    Ok(script)
+/// The rest of a longer statement is read only once those before it have run.
+const MAX_AHEAD_BYTES: usize = 4 << 20;
+
+/// How files begin that are no script, and what to do with them.
+const OTHER_FORMS: &[(&[u8], &str)] = &[
+    (
+        b"\x1F\x8B",
+        "compressed with gzip; pipe it through gzip -dc",
+    ),
+    (
+        b"\x28\xB5\x2F\xFD",
+        "compressed with zstd; pipe it through zstd -dc",
+    ),
+    (b"\xFD7zX", "compressed with xz; pipe it through xz -dc"),
+    (b"BZh", "compressed with bzip2; pipe it through bzip2 -dc"),
+    (b"PK\x03\x04", "a zip archive; pipe it through funzip"),
+];
+const FORM_BYTES: usize = 4;
+
+/// A dump begins by saving the session's mode, and ends by restoring it.
+const DUMP_START: &[u8] = b"/*!40101 SET @OLD_SQL_MODE=@@SQL_MODE";
+const DUMP_END: &[u8] = b"/*!40101 SET SQL_MODE=";
+
+pub struct Parsed {
+    pub piece: Piece,
+    pub statements: Vec<Result<Statement>>,
+    /// Which share of the script it is, if the script's size is known.
+    pub share: Option<Range<f64>>,
 }
 
-/// Refuses what would be misread. With CR alone, the first comment would never end.
-fn check_form(script: &[u8]) -> Result<()> {
-    let message = match script {
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, ..] | [_, 0, ..] => {
-            "The script is in UTF-16 or UTF-32; save it as UTF-8"
+/// The pieces of a script in order. An error is the last item.
+pub struct Script {
+    batches: Receiver<Vec<Result<Parsed>>>,
+    batch: std::vec::IntoIter<Result<Parsed>>,
+    reader: Option<JoinHandle<()>>,
+}
+
+impl Script {
+    /// Bytes stay bytes, because a dump's binary strings are not UTF-8. As in the mysql client,
+    /// CRLF becomes LF, even in a string.
+    pub fn of_stdin() -> Result<Script> {
+        let handle = io::stdin().as_fd().try_clone_to_owned();
+        let mut file = File::from(handle.map_err(unreadable)?);
+        let size = bytes_left(&mut file);
+        Script::start(
+            file,
+            Reader {
+                size,
+                drops_cr: true,
+                ..Reader::default()
+            },
+        )
+    }
+
+    pub fn of_argument(sql: Vec<u8>) -> Result<Script> {
+        Script::start(io::Cursor::new(sql), Reader::default())
+    }
+
+    fn start(input: impl Read + Send + 'static, mut reader: Reader) -> Result<Script> {
+        // With no room in the channel, the reader is never more than one batch ahead.
+        let (sender, batches) = mpsc::sync_channel(0);
+        let read = move || {
+            if let Err(error) = reader.read(input, &sender) {
+                reader.batch.push(Err(error));
+                let _ = sender.send(reader.batch);
+            }
+        };
+        let reader = thread::Builder::new().stack_size(STACK_BYTES).spawn(read);
+        Ok(Script {
+            batches,
+            batch: Vec::new().into_iter(),
+            reader: Some(reader.map_err(unreadable)?),
+        })
+    }
+}
+
+impl Iterator for Script {
+    type Item = Result<Parsed>;
+
+    fn next(&mut self) -> Option<Result<Parsed>> {
+        while self.batch.len() == 0 {
+            let Ok(batch) = self.batches.recv() else {
+                let has_panicked = self.reader.take()?.join().is_err();
+                return has_panicked.then(|| Err(Error::internal("reading the script failed")));
+            };
+            self.batch = batch.into_iter();
         }
-        _ if !script.contains(&b'\n') && script.contains(&b'\r') => {
-            "The script's lines end with CR alone; save it with LF or CRLF"
+        self.batch.next()
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    splitter: Splitter,
+    batch: Vec<Result<Parsed>>,
+    drops_cr: bool,
+    size: Option<u64>,
+    bytes_read: u64,
+    share_done: f64,
+    is_in_dump: bool,
+}
+
+impl Reader {
+    fn read(
+        &mut self,
+        mut input: impl Read,
+        batches: &SyncSender<Vec<Result<Parsed>>>,
+    ) -> Result<()> {
+        let mut head = Vec::new();
+        let mut first_bytes = input.by_ref().take(FORM_BYTES as u64);
+        first_bytes.read_to_end(&mut head).map_err(unreadable)?;
+        check_form(&head)?;
+        let (mut input, mut buffer) = (head.as_slice().chain(input), vec![0; READ_BYTES]);
+        loop {
+            let length = match input.read(&mut buffer) {
+                Err(cause) if cause.kind() == ErrorKind::Interrupted => continue,
+                other => other.map_err(unreadable)?,
+            };
+            self.parse(&buffer[..length])?;
+            let hands_over = !self.batch.is_empty() || self.splitter.pending() > MAX_AHEAD_BYTES;
+            if hands_over && batches.send(std::mem::take(&mut self.batch)).is_err() {
+                return Ok(());
+            }
+            if length == 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    /// No bytes mean the end.
+    fn parse(&mut self, bytes: &[u8]) -> Result<()> {
+        self.bytes_read += bytes.len() as u64;
+        match bytes {
+            [] => self.splitter.close(),
+            _ => self.splitter.push(bytes),
+        }
+        while let Some(mut piece) = self.splitter.next_piece()? {
+            self.check_whole(&piece)?;
+            if self.drops_cr {
+                drop_cr_before_lf(&mut piece.text);
+            }
+            let parsed = Parsed {
+                statements: piece.statements().collect(),
+                share: self.next_share(),
+                piece,
+            };
+            self.batch.push(Ok(parsed));
+        }
+        Ok(())
+    }
+
+    /// The beginning of an INSERT can be a statement too, so a dump's last one needs its delimiter.
+    fn check_whole(&mut self, piece: &Piece) -> Result<()> {
+        self.is_in_dump |= piece.text.starts_with(DUMP_START);
+        self.is_in_dump &= !piece.text.starts_with(DUMP_END);
+        if self.is_in_dump && piece.delimiter_bytes == 0 {
+            let line = piece.place.line;
+            let message =
+                format!("The dump is cut off in the statement that begins at line {line}");
+            return Err(Error::new(Code::ERROR_ON_READ, message));
+        }
+        Ok(())
+    }
+
+    fn next_share(&mut self) -> Option<Range<f64>> {
+        let end = (self.bytes_read - self.splitter.pending() as u64) as f64 / self.size? as f64;
+        Some(std::mem::replace(&mut self.share_done, end)..end)
+    }
+}
+
+fn bytes_left(file: &mut File) -> Option<u64> {
+    let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;
+    let left = metadata.len().saturating_sub(file.stream_position().ok()?);
+    (left > 0).then_some(left)
+}
+
+fn check_form(head: &[u8]) -> Result<()> {
+    let other = OTHER_FORMS
+        .iter()
+        .find(|(start, _)| head.starts_with(start));
+    let form = match (other, head) {
+        (Some((_, form)), _) => form,
+        (_, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, ..] | [_, 0, ..]) => {
+            "in UTF-16 or UTF-32; save it as UTF-8"
         }
         _ => return Ok(()),
     };
-    Err(Error::new(Code::INVALID_CHARACTER_STRING, message))
+    Err(Error::new(
+        Code::INVALID_CHARACTER_STRING,
+        format!("The script is {form}"),
+    ))
+}
+
+fn drop_cr_before_lf(text: &mut Vec<u8>) {
+    let (mut kept, mut passed) = (0, 0);
+    while let Some(length) = memmem::find(&text[passed..], b"\r\n") {
+        text.copy_within(passed..passed + length, kept);
+        (kept, passed) = (kept + length, passed + length + 1);
+    }
+    text.drain(kept..passed);
+}
+
+fn unreadable(cause: io::Error) -> Error {
+    Error::new(
+        Code::ERROR_ON_READ,
+        format!("Error reading the script: {cause}"),
+    )
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Instant;
 
 use porpoise_storage::output::{WriteError, WriteResult};
-use porpoise_syntax::Statements;
+use porpoise_syntax::{Piece, Splitter};
 
 use crate::interrupt;
 use crate::report::{self, say};
@@ -22,19 +22,63 @@ pub fn run(runner: &mut Runner) -> WriteResult {
     say(format_args!(
         "Porpoise {version}. End statements with ; and leave with exit or Ctrl-D.\n"
     ));
-    while let Some(sql) = read_statements(&mut io::stdin().lock(), say)? {
+    let mut splitter = Splitter::default();
+    while read_line(&mut splitter)? {
+        run_pieces(runner, &mut splitter)?;
+    }
+    splitter.close();
+    run_pieces(runner, &mut splitter)
+}
+
+/// Gives the splitter a line. `false` when the user leaves.
+fn read_line(splitter: &mut Splitter) -> io::Result<bool> {
+    say(if splitter.pending() == 0 {
+        PROMPT
+    } else {
+        "       -> "
+    });
+    let mut line = Vec::new();
+    io::stdin().lock().read_until(b'\n', &mut line)?;
+    if interrupt::take() || splitter.pending() == 0 {
+        splitter.restart();
+    }
+    if line.is_empty() {
+        say("\n");
+    }
+    if line.is_empty() || (splitter.pending() == 0 && is_farewell(&line)) {
+        return Ok(false);
+    }
+    splitter.push(&line);
+    Ok(true)
+}
+
+/// Runs the statements that the last line completed, up to the first that fails.
+fn run_pieces(runner: &mut Runner, splitter: &mut Splitter) -> WriteResult {
+    let mut has_failed = false;
+    loop {
+        let piece = match splitter.next_piece() {
+            Ok(Some(_)) if has_failed => continue,
+            Ok(Some(piece)) => piece,
+            Ok(None) => return Ok(()),
+            Err(error) => {
+                report::error(&error, None);
+                splitter.restart();
+                return Ok(());
+            }
+        };
         IS_RUNNING.store(true, SeqCst);
-        let result = run_statements(runner, &sql);
+        let result = run_statements(runner, &piece);
         IS_RUNNING.store(false, SeqCst);
         if interrupt::take() {
             say("\n");
+            splitter.restart();
         }
+        has_failed = result.is_err();
         match result {
-            Err(WriteError::Sql(error)) => report::error(&error, &sql),
+            Err(WriteError::Sql(error)) => report::error(&error, Some(&piece)),
             other => other?,
         }
     }
-    Ok(())
 }
 
 /// The terminal has dropped the line that was being typed, but goes on reading.
@@ -44,8 +88,8 @@ fn prompt_afresh() {
     }
 }
 
-fn run_statements(runner: &mut Runner, sql: &[u8]) -> WriteResult {
-    for statement in Statements::new(sql).take_while(|_| !interrupt::is_pending()) {
+fn run_statements(runner: &mut Runner, piece: &Piece) -> WriteResult {
+    for statement in piece.statements().take_while(|_| !interrupt::is_pending()) {
         let start = Instant::now();
         let summary = match runner.run(statement)? {
             Summary::Returned(0) => "Empty set".to_owned(),
@@ -61,69 +105,10 @@ fn run_statements(runner: &mut Runner, sql: &[u8]) -> WriteResult {
     Ok(())
 }
 
-/// Reads lines until they end a statement. `None` when the user leaves.
-fn read_statements(
-    input: &mut impl BufRead,
-    prompt: fn(&'static str),
-) -> io::Result<Option<Vec<u8>>> {
-    let mut sql = Vec::new();
-    loop {
-        let mut start = sql.len();
-        prompt(if start == 0 { PROMPT } else { "       -> " });
-        let length = input.read_until(b'\n', &mut sql)?;
-        if interrupt::take() {
-            sql.drain(..start);
-            start = 0;
-        }
-        if length == 0 {
-            prompt("\n");
-            return Ok((start > 0).then_some(sql));
-        }
-        if start == 0 && is_farewell(&sql) {
-            return Ok(None);
-        }
-        if (start == 0 || sql[start..].contains(&b';')) && is_complete(&sql) {
-            return Ok(Some(sql));
-        }
-    }
-}
-
 fn is_farewell(line: &[u8]) -> bool {
     let line = line.trim_ascii().to_ascii_lowercase();
     matches!(
         line.strip_suffix(b";").unwrap_or(&line),
         b"exit" | b"quit" | br"\q"
     )
-}
-
-/// Whether another word would begin a new statement. Asking the parser keeps quotes and comments
-/// its business alone.
-fn is_complete(sql: &[u8]) -> bool {
-    let continued = [sql, b"\nword"].concat();
-    Statements::new(&continued).count() > Statements::new(sql).count()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn input_is_read_up_to_a_semicolon_that_ends_a_statement() {
-        let entries = [
-            "SELECT 1;\n",
-            "SELECT 'a;\nb' -- c;\n, 2; # done\n",
-            "nonsense\n;\n",
-            "SELECT x'zz';\n",
-            "\n",
-        ];
-        let typed = entries.concat() + "QUIT;\nSELECT 2;\n";
-        let mut input = typed.as_bytes();
-        for entry in entries {
-            assert_eq!(
-                read_statements(&mut input, |_| ()).unwrap(),
-                Some(entry.into())
-            );
-        }
-        assert_eq!(read_statements(&mut input, |_| ()).unwrap(), None);
-    }
 }

@@ -3,7 +3,8 @@
 //! [`parse`] reads one statement and [`Statements`] a script. Both give the plain data of
 //! [`ast`], whose expressions and queries print as SQL again. Valid MySQL that the tree cannot
 //! hold is refused with error 1235, and anything else with 1064. No tree is higher than
-//! [`MAX_DEPTH`].
+//! [`MAX_DEPTH`]. A script of any size, with the mysql client's DELIMITER, goes through a
+//! [`Splitter`] first.
 
 pub mod ast;
 mod lexer;
@@ -11,6 +12,8 @@ mod parser;
 mod precedence;
 mod printer;
 mod script;
+mod splitter;
 
 pub use parser::MAX_DEPTH;
 pub use script::{Statements, parse, parse_expr, parse_type};
+pub use splitter::{Piece, Place, Splitter};

@@ -52,9 +52,13 @@ pub struct Statements<'a> {
 
 impl<'a> Statements<'a> {
     pub fn new(sql: &'a [u8]) -> Statements<'a> {
-        Statements {
-            parser: Parser::new(Lexer::new(sql)),
-        }
+        Statements::from_line(sql, 1)
+    }
+
+    pub(crate) fn from_line(sql: &'a [u8], line: usize) -> Statements<'a> {
+        let mut parser = Parser::new(Lexer::new(sql));
+        parser.first_line = line;
+        Statements { parser }
     }
 }
 

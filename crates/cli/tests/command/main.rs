@@ -4,6 +4,7 @@ mod crash;
 mod files;
 mod process;
 mod run;
+mod scripts;
 mod serve;
 mod spill;
 mod terminal;

@@ -115,6 +115,40 @@ fn ctrl_c_at_the_prompt_drops_the_unfinished_statement() {
 }
 
 #[test]
+fn input_is_read_up_to_a_delimiter_that_ends_a_statement() {
+    let mut terminal = Terminal::start(porpoise(&[], ""));
+    terminal.enter("SELECT 'a;\nb' -- c;\n, 6 * 7");
+    terminal.read_until(" 42 |");
+    terminal.enter("nonsense\n; SELECT 7 * 7");
+    terminal.read_until("at line 1, column 1:");
+    writeln!(
+        terminal.keyboard,
+        "DELIMITER //\nSELECT 8 * 7; SELECT 9 * 7//"
+    )
+    .unwrap();
+    assert!(!terminal.read_until(" 56 |").contains(" 49 |"));
+    terminal.read_until(" 63 |");
+    terminal.enter("QUIT");
+    assert_eq!(terminal.process.status(), Some(0));
+}
+
+#[test]
+fn the_bar_of_a_file_shows_how_much_of_it_is_done() {
+    let query = silent_query();
+    let padding = " ".repeat(100 * query.len());
+    let mut script = tempfile::NamedTempFile::new().unwrap();
+    write!(
+        script,
+        "SET @a = 1{padding}{padding}; {query}; SET @a = 1{padding}"
+    )
+    .unwrap();
+    let mut command = Command::new("sh");
+    command.args(["-c", r#"exec "$0" < "$1""#, env!("CARGO_BIN_EXE_porpoise")]);
+    command.arg(script.path());
+    Terminal::start(command).read_until("] 66% ");
+}
+
+#[test]
 fn ctrl_c_erases_the_bar_of_a_script_and_ends_it() {
     let mut terminal = Terminal::start(porpoise(&["-e", &silent_query()], ""));
     terminal.read_until("% ");

@@ -99,4 +99,6 @@ pub enum CastType {
     Time(u64),
     DateTime(u64),
     Json,
+    /// `type ARRAY`, which has a meaning only in an index.
+    Array(Box<CastType>),
 }

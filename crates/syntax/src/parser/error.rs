@@ -22,7 +22,7 @@ impl Parser<'_> {
             TokenKind::End => self.span_from(0).end,
             _ => token.span.start,
         };
-        let line = self.source[..before].split(|&byte| byte == b'\n').count();
+        let line = self.first_line + memchr::memchr_iter(b'\n', &self.source[..before]).count();
         let cause = match token.kind {
             TokenKind::Invalid => "unclosed or malformed literal or comment".to_owned(),
             _ => format!("expected {what}"),

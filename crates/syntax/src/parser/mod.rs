@@ -21,6 +21,8 @@ use crate::lexer::{Lexer, Token};
 /// The parser of one statement after another.
 pub struct Parser<'a> {
     source: &'a [u8],
+    /// The line of its script on which the source begins.
+    pub first_line: usize,
     lexer: Lexer<'a>,
     /// The statement's tokens, or among the rows of an INSERT those of one value.
     tokens: Vec<Token>,
@@ -40,6 +42,7 @@ impl<'a> Parser<'a> {
     pub fn new(lexer: Lexer<'a>) -> Parser<'a> {
         Parser {
             source: lexer.source(),
+            first_line: 1,
             tokens: Vec::new(),
             end: intake::end_of(lexer.source()),
             has_read_all: true,

@@ -51,6 +51,7 @@ impl Display for CastType {
             CastType::Time(digits) => write!(f, "TIME({digits})"),
             CastType::DateTime(digits) => write!(f, "DATETIME({digits})"),
             CastType::Json => f.write_str("JSON"),
+            CastType::Array(element) => write!(f, "{element} ARRAY"),
         }
     }
 }

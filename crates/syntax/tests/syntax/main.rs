@@ -9,6 +9,7 @@ mod limits;
 mod programs;
 mod queries;
 mod random;
+mod splitting;
 mod statements;
 mod tables;
 

@@ -44,6 +44,7 @@ const FORMS: &[&str] = &[
     "TRIM(LEADING $ FROM $)",
     "EXTRACT(YEAR FROM $)",
     "sum(DISTINCT $)",
+    "CAST($ AS UNSIGNED ARRAY)",
     "CONVERT($ USING latin1)",
     "TIMESTAMPDIFF(DAY, $, $)",
     "CHAR($ USING utf8mb4)",

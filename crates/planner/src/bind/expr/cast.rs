@@ -43,6 +43,7 @@ impl<'a> Binder<'a> {
             CastType::Time(digits) => DataType::Time(fraction_digits(NAME, *digits)?),
             CastType::DateTime(digits) => DataType::DateTime(fraction_digits(NAME, *digits)?),
             CastType::Json => DataType::Json,
+            CastType::Array(_) => return Err(Error::unsupported("CAST to ARRAY")),
         };
         self.expr_for(operand, &ty)?.cast(&ty)
     }

@@ -57,8 +57,10 @@ impl Parser<'_> {
         let operand = Box::new(self.expr()?);
         self.refuse("CAST with", &["AT TIME ZONE", "AT LOCAL"])?;
         self.expect("AS")?;
-        let to = Box::new(self.cast_type()?);
-        self.refuse("CAST to", &["ARRAY"])?;
+        let mut to = Box::new(self.cast_type()?);
+        if self.eat("ARRAY") {
+            to = Box::new(CastType::Array(to));
+        }
         Ok(ExprKind::Cast { operand, to })
     }
 

@@ -1,0 +1,370 @@
+//! Cuts a script into statements as its bytes arrive, the way the mysql client does.
+
+use memchr::{memchr, memchr_iter, memchr2, memmem, memrchr};
+use porpoise_types::{Code, Error, Result};
+
+use crate::Statements;
+use crate::lexer::is_space;
+
+/// The longest statement in a script, which is also the most that MySQL can take.
+const MAX_STATEMENT_BYTES: usize = 1 << 30;
+
+/// A longer statement takes the buffer with it, so that it is never in memory twice.
+const MAX_COPIED_BYTES: usize = 8 << 20;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+const COMMAND: &[u8] = b"delimiter";
+/// The rest of a longer DELIMITER line is ignored.
+const MAX_COMMAND_BYTES: usize = 80;
+
+/// Holds no more of a script than one statement and the bytes pushed after it.
+pub struct Splitter {
+    buffer: Vec<u8>,
+    /// Where in `buffer` the next piece begins, and where that is in the script.
+    start: usize,
+    place: Place,
+    /// How far `buffer` has been scanned, and what is there.
+    scanned: usize,
+    state: State,
+    delimiter: Vec<u8>,
+    /// The bytes that may begin a quote, a comment or the delimiter.
+    is_special: [bool; 256],
+    /// Whether the piece has more than blanks and comments.
+    has_sql: bool,
+    is_closed: bool,
+    limit: usize,
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    Sql,
+    Quoted(u8),
+    LineComment,
+    /// Not a versioned comment, in which quotes and delimiters count.
+    BlockComment,
+}
+
+/// Why scanning cannot simply go on.
+enum Pause {
+    NeedsBytes,
+    AtDelimiter,
+    Failed(Error),
+}
+
+type Step = std::result::Result<(), Pause>;
+
+/// A position in a script, counted from 1 in lines and characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// What stands between two delimiters. It may be several statements, unless the delimiter is `;`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Piece {
+    /// With its delimiter.
+    pub text: Vec<u8>,
+    /// Zero if the script ended without one.
+    pub delimiter_bytes: usize,
+    pub place: Place,
+}
+
+impl Piece {
+    /// Their spans point into `text`, and their errors name lines of the script.
+    pub fn statements(&self) -> Statements<'_> {
+        let sql = &self.text[..self.text.len() - self.delimiter_bytes];
+        Statements::from_line(sql, self.place.line)
+    }
+}
+
+impl Place {
+    pub const START: Place = Place { line: 1, column: 1 };
+
+    /// The place at the end of `text`, which begins here.
+    pub fn after(self, text: &[u8]) -> Place {
+        let characters = |text: &[u8]| text.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+        match memrchr(b'\n', text) {
+            None => Place {
+                column: self.column + characters(text),
+                ..self
+            },
+            Some(last) => Place {
+                line: self.line + memchr_iter(b'\n', text).count(),
+                column: characters(&text[last..]),
+            },
+        }
+    }
+}
+
+impl Default for Splitter {
+    fn default() -> Splitter {
+        Splitter::with_delimiter(b";".into())
+    }
+}
+
+impl Splitter {
+    fn with_delimiter(delimiter: Vec<u8>) -> Splitter {
+        Splitter {
+            buffer: Vec::new(),
+            start: 0,
+            place: Place::START,
+            scanned: 0,
+            state: State::Sql,
+            is_special: special_bytes(&delimiter),
+            delimiter,
+            has_sql: false,
+            is_closed: false,
+            limit: MAX_STATEMENT_BYTES,
+        }
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.buffer.drain(..self.start);
+        self.scanned -= std::mem::take(&mut self.start);
+        self.buffer.extend_from_slice(bytes);
+    }
+
+    /// Ends the script, so that its last statement needs no delimiter.
+    pub fn close(&mut self) {
+        self.is_closed = true;
+    }
+
+    /// Begins a new script with the same delimiter.
+    pub fn restart(&mut self) {
+        *self = Splitter::with_delimiter(std::mem::take(&mut self.delimiter));
+    }
+
+    /// How many bytes have been pushed that are not yet in a piece or passed over.
+    pub fn pending(&self) -> usize {
+        self.buffer.len() - self.start
+    }
+
+    /// `None` when more bytes are needed, or the script is closed and used up.
+    pub fn next_piece(&mut self) -> Result<Option<Piece>> {
+        let pause = loop {
+            if let Err(pause) = self.step() {
+                break pause;
+            }
+        };
+        if self.scanned - self.start > self.limit {
+            return Err(self.mistake(Code::PACKET_TOO_LARGE, "A statement is longer than 1 GiB"));
+        }
+        let is_unfinished = self.has_sql || matches!(self.state, State::BlockComment);
+        match pause {
+            Pause::Failed(error) => Err(error),
+            Pause::AtDelimiter => Ok(Some(self.take(self.scanned, self.delimiter.len()))),
+            Pause::NeedsBytes if self.is_closed && is_unfinished => {
+                Ok(Some(self.take(self.buffer.len(), 0)))
+            }
+            Pause::NeedsBytes => Ok(None),
+        }
+    }
+
+    fn take(&mut self, end: usize, delimiter_bytes: usize) -> Piece {
+        let (start, place) = (self.start, self.place);
+        (self.scanned, self.state, self.has_sql) = (end, State::Sql, false);
+        self.pass_scanned();
+        let text = if end - start <= MAX_COPIED_BYTES {
+            self.buffer[start..end].to_vec()
+        } else {
+            let rest = self.buffer.split_off(end);
+            (self.start, self.scanned) = (0, 0);
+            self.buffer.drain(..start);
+            std::mem::replace(&mut self.buffer, rest)
+        };
+        Piece {
+            text,
+            delimiter_bytes,
+            place,
+        }
+    }
+
+    fn pass_scanned(&mut self) {
+        self.place = self.place.after(&self.buffer[self.start..self.scanned]);
+        self.start = self.scanned;
+    }
+
+    fn rest(&self) -> &[u8] {
+        &self.buffer[self.scanned..]
+    }
+
+    /// Moves `distance` bytes on, or to the end if what was sought was not found.
+    fn seek(&mut self, distance: Option<usize>) -> Step {
+        self.scanned = distance.map_or(self.buffer.len(), |distance| self.scanned + distance);
+        distance.map(drop).ok_or(Pause::NeedsBytes)
+    }
+
+    fn enter(&mut self, state: State, distance: usize) -> Step {
+        self.state = state;
+        self.scanned += distance;
+        Ok(())
+    }
+
+    /// Waits if the bytes left are only the beginning of `word`, in either case.
+    fn wait_within(&self, word: &[u8]) -> Step {
+        let rest = self.rest();
+        let is_within = rest.len() < word.len() && rest.eq_ignore_ascii_case(&word[..rest.len()]);
+        if is_within && !self.is_closed {
+            return Err(Pause::NeedsBytes);
+        }
+        Ok(())
+    }
+
+    fn step(&mut self) -> Step {
+        match self.state {
+            State::Sql if self.has_sql => {
+                let mut bytes = self.rest().iter();
+                self.seek(bytes.position(|&byte| self.is_special[usize::from(byte)]))?;
+                self.special()
+            }
+            State::Sql => self.before_statement(),
+            State::Quoted(quote) => self.quoted(quote),
+            State::LineComment => self.line_comment(),
+            State::BlockComment => self.block_comment(),
+        }
+    }
+
+    fn before_statement(&mut self) -> Step {
+        let found = self.seek(self.rest().iter().position(|&byte| !is_space(byte)));
+        self.pass_scanned();
+        found?;
+        self.wait_within(BYTE_ORDER_MARK)?;
+        self.wait_within(b"delimiter ")?;
+        if self.rest().starts_with(BYTE_ORDER_MARK) {
+            self.start += BYTE_ORDER_MARK.len();
+            return self.enter(State::Sql, BYTE_ORDER_MARK.len());
+        }
+        match self.rest().split_at_checked(COMMAND.len()) {
+            Some((word, [next, ..])) if word.eq_ignore_ascii_case(COMMAND) && is_space(*next) => {
+                self.change_delimiter()
+            }
+            _ => self.special(),
+        }
+    }
+
+    fn special(&mut self) -> Step {
+        self.wait_within(&self.delimiter)?;
+        if self.rest().starts_with(&self.delimiter) {
+            self.scanned += self.delimiter.len();
+            return if self.has_sql {
+                Err(Pause::AtDelimiter)
+            } else {
+                Ok(())
+            };
+        }
+        let state = match *self.rest() {
+            [b'-'] | [b'-', b'-'] | [b'/'] | [b'/', b'*'] if !self.is_closed => {
+                return Err(Pause::NeedsBytes);
+            }
+            [b'#', ..] | [b'-', b'-'] | [b'-', b'-', 0..=b' ' | 0x7f, ..] => {
+                return self.enter(State::LineComment, 1);
+            }
+            [b'/', b'*', next, ..] if next != b'!' => return self.enter(State::BlockComment, 2),
+            [quote @ (b'\'' | b'"' | b'`'), ..] => State::Quoted(quote),
+            _ => State::Sql,
+        };
+        self.has_sql = true;
+        self.enter(state, 1)
+    }
+
+    /// A doubled quote needs no care: it ends one string and begins another.
+    fn quoted(&mut self, quote: u8) -> Step {
+        let escape = if quote == b'`' { quote } else { b'\\' };
+        self.seek(memchr2(quote, escape, self.rest()))?;
+        match self.rest() {
+            [b'\\'] => Err(Pause::NeedsBytes),
+            [b'\\', ..] => self.enter(State::Quoted(quote), 2),
+            _ => self.enter(State::Sql, 1),
+        }
+    }
+
+    fn line_comment(&mut self) -> Step {
+        self.seek(memchr2(b'\n', b'\r', self.rest()))?;
+        match self.rest() {
+            [b'\n', ..] => self.enter(State::Sql, 1),
+            [b'\r'] => Err(Pause::NeedsBytes),
+            // The comment would swallow the whole script.
+            [b'\r', next, ..] if !is_space(*next) && self.is_on_first_line() => {
+                self.scanned += 1;
+                let message = "The script's lines end with CR alone; save it with LF or CRLF";
+                Err(Pause::Failed(Error::new(
+                    Code::INVALID_CHARACTER_STRING,
+                    message,
+                )))
+            }
+            _ => self.enter(State::LineComment, 1),
+        }
+    }
+
+    fn is_on_first_line(&self) -> bool {
+        self.place.line == 1 && memchr(b'\n', &self.buffer[self.start..self.scanned]).is_none()
+    }
+
+    fn block_comment(&mut self) -> Step {
+        let Some(length) = memmem::find(self.rest(), b"*/") else {
+            // The last byte may be half of the end.
+            self.scanned += self.rest().len().saturating_sub(1);
+            return Err(Pause::NeedsBytes);
+        };
+        self.enter(State::Sql, length + 2)
+    }
+
+    fn change_delimiter(&mut self) -> Step {
+        let head = &self.rest()[..self.rest().len().min(MAX_COMMAND_BYTES)];
+        let line = match memchr(b'\n', head) {
+            Some(end) => &head[..end],
+            None if self.is_closed || head.len() == MAX_COMMAND_BYTES => head,
+            None => return Err(Pause::NeedsBytes),
+        };
+        let delimiter = argument(&line[COMMAND.len()..]).to_vec();
+        self.state = State::LineComment;
+        if delimiter.is_empty() || delimiter.contains(&b'\\') {
+            let message = "DELIMITER must be followed by a delimiter that has no backslash";
+            return Err(Pause::Failed(self.mistake(Code::PARSE, message)));
+        }
+        (self.is_special, self.delimiter) = (special_bytes(&delimiter), delimiter);
+        Ok(())
+    }
+
+    fn mistake(&self, code: Code, message: &str) -> Error {
+        Error::new(code, format!("{message} at line {}", self.place.line))
+    }
+}
+
+/// The first word of `text`, or what its first quotes hold.
+fn argument(text: &[u8]) -> &[u8] {
+    let word = match text.trim_ascii_start() {
+        [quote @ (b'\'' | b'"' | b'`'), rest @ ..] => rest.split(|byte| byte == quote).next(),
+        rest => rest.split(|&byte| is_space(byte)).next(),
+    };
+    word.unwrap_or_default()
+}
+
+fn special_bytes(delimiter: &[u8]) -> [bool; 256] {
+    let mut is_special = [false; 256];
+    for &byte in b"'\"`#-/".iter().chain(delimiter.first()) {
+        is_special[usize::from(byte)] = true;
+    }
+    is_special
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_statement_past_the_limit_is_refused_before_it_ends() {
+        let mut splitter = Splitter {
+            limit: 4,
+            ..Splitter::default()
+        };
+        splitter.push(b"abc;\n'abc");
+        assert!(splitter.next_piece().unwrap().is_some());
+        assert_eq!(splitter.next_piece(), Ok(None));
+        splitter.push(b"d");
+        let error = splitter.next_piece().unwrap_err();
+        assert_eq!(error.code(), Code::PACKET_TOO_LARGE);
+        assert!(error.message().ends_with("at line 2"), "{error}");
+    }
+}
