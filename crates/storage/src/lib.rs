@@ -1,4 +1,5 @@
 //! Files and tables as sources, and result writers.
+mod arrow;
 pub mod catalog;
 pub mod files;
 pub mod format;
@@ -6,3 +7,4 @@ pub mod output;
 pub mod parquet;
 pub mod store;
 pub mod table;
+mod text;

@@ -3,9 +3,6 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use porpoise_exec::EngineOptions;
-use porpoise_syntax::ast::Ident;
-use porpoise_types::Span;
 use tempfile::TempDir;
 
 use super::*;
@@ -39,15 +36,7 @@ fn tree() -> TempDir {
 }
 
 fn files(access: FileAccess) -> Files {
-    let temp_dir = std::env::temp_dir();
-    let engine = Engine::new(EngineOptions {
-        threads: 2,
-        memory_limit: 64 << 20,
-        growth: Default::default(),
-        temp_dir: temp_dir.clone(),
-        stress: false,
-    });
-    Files::new(access, &engine.unwrap(), &temp_dir).unwrap()
+    testing::files(access, 1 << 20, false)
 }
 
 fn names(top: &TempDir, pattern: &str) -> Result<String> {
@@ -105,19 +94,12 @@ fn refuses_alike_whatever_exists_outside() {
 fn checks_access_before_format() {
     let top = tree();
     let path = top.path().join("in/notes.csv");
-    let table = FileTable {
-        path: Ident {
-            name: path.to_str().unwrap().to_owned(),
-            span: Span { start: 0, end: 0 },
-        },
-        reader: None,
-        options: Vec::new(),
-    };
+    let table = testing::table(&format!("'{}'", path.display()));
     let number = |access| {
         let opened = files(access).open(&table, &Control::default());
         opened.unwrap_err().code().number
     };
-    assert_eq!(number(FileAccess::Any), 1235);
+    assert_eq!(number(FileAccess::Any), 1033);
     assert_eq!(number(FileAccess::None), 1290);
 }
 

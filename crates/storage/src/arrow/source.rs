@@ -1,0 +1,246 @@
+//! One or more Arrow files as a table.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use porpoise_exec::Sizes;
+use porpoise_exec::source::{BlockReader, Source, Zone};
+use porpoise_memory::Pool;
+use porpoise_types::{Error, Field, Result};
+use porpoise_vector::Column;
+
+use super::batch::Batch;
+use super::decode::{Decoder, Entries};
+use super::file::ArrowFile;
+use crate::files::{
+    Extract, MAX_COLUMNS, Opening, in_file, malformed, too_many_columns, usable_names,
+};
+
+/// Files that have the same columns, in any order.
+#[derive(Debug)]
+pub struct ArrowSource {
+    name: String,
+    fields: Vec<Field>,
+    blocks: Vec<Block>,
+}
+
+/// Consecutive record batches, enough of them to make a morsel.
+#[derive(Clone, Debug)]
+struct Block {
+    file: Arc<ArrowFile>,
+    /// Where each of the source's fields is among the file's.
+    columns: Arc<[usize]>,
+    batches: Range<usize>,
+    rows: usize,
+}
+
+impl ArrowSource {
+    pub fn open(name: &str, paths: &[PathBuf], opening: &Opening<'_>) -> Result<ArrowSource> {
+        let files = opening.each(paths, |path| {
+            let file = ArrowFile::open(path, opening)?;
+            Ok((fields_of(&file)?, Arc::new(file)))
+        })?;
+        let fields = files
+            .first()
+            .map_or(Vec::new(), |(fields, _)| fields.clone());
+        let mut blocks = Vec::new();
+        for (own, file) in &files {
+            let columns = match_columns(&fields, own).map_err(|cause| {
+                in_file(
+                    &file.path,
+                    malformed(format!("{cause} '{}'", paths[0].display())),
+                )
+            })?;
+            add_blocks(&mut blocks, file, &columns);
+        }
+        Ok(ArrowSource {
+            name: name.to_owned(),
+            fields,
+            blocks,
+        })
+    }
+}
+
+fn fields_of(file: &ArrowFile) -> Result<Vec<Field>> {
+    let shapes = &file.tree.columns;
+    match shapes.len() {
+        0 => return Err(malformed("it has no columns")),
+        1..=MAX_COLUMNS => {}
+        _ => return Err(too_many_columns()),
+    }
+    let names = usable_names(shapes.iter().map(|shape| shape.name.clone()));
+    let named = names.into_iter().zip(shapes);
+    Ok(named
+        .map(|(name, shape)| Field {
+            name,
+            ty: shape.ty.clone(),
+            nullable: true,
+        })
+        .collect())
+}
+
+/// An error is a sentence that the first file's name completes.
+fn match_columns(first: &[Field], other: &[Field]) -> std::result::Result<Arc<[usize]>, String> {
+    let mut positions: HashMap<&str, usize> = other
+        .iter()
+        .map(|field| field.name.as_str())
+        .zip(0..)
+        .collect();
+    let find = |Field { name, ty, .. }: &Field| match positions.remove(name.as_str()) {
+        Some(at) if other[at].ty == *ty => Ok(at),
+        Some(at) => Err(format!(
+            "column '{name}' is {} here, but {ty} in",
+            other[at].ty
+        )),
+        None => Err(format!("it lacks column '{name}' of")),
+    };
+    let columns = first
+        .iter()
+        .map(find)
+        .collect::<std::result::Result<_, _>>()?;
+    let extra = positions.keys().min();
+    extra.map_or(Ok(columns), |name| {
+        Err(format!("its column '{name}' is not in"))
+    })
+}
+
+fn add_blocks(blocks: &mut Vec<Block>, file: &Arc<ArrowFile>, columns: &Arc<[usize]>) {
+    for (at, batch) in file.batches.iter().enumerate() {
+        match blocks.last_mut() {
+            Some(last) if at > 0 && last.rows + batch.rows <= Sizes::NORMAL.morsel_rows => {
+                last.batches.end += 1;
+                last.rows += batch.rows;
+            }
+            _ => blocks.push(Block {
+                file: file.clone(),
+                columns: columns.clone(),
+                batches: at..at + 1,
+                rows: batch.rows,
+            }),
+        }
+    }
+}
+
+impl Source for ArrowSource {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn block_rows(&self, block: usize) -> usize {
+        self.blocks[block].rows
+    }
+
+    fn zone(&self, block: usize, _column: usize) -> Zone {
+        Zone::unknown(0..self.block_rows(block))
+    }
+
+    fn open(&self, block: usize, memory: &Pool) -> Result<Box<dyn BlockReader>> {
+        let block = self.blocks[block].clone();
+        Ok(Box::new(ArrowReader {
+            bytes: block
+                .file
+                .content
+                .open()
+                .map_err(|cause| in_file(&block.file.path, cause))?,
+            cursors: HashMap::new(),
+            dictionaries: HashMap::new(),
+            memory: memory.clone(),
+            block,
+        }))
+    }
+}
+
+struct ArrowReader {
+    block: Block,
+    bytes: Extract,
+    /// By the column's position in the file.
+    cursors: HashMap<usize, Cursor>,
+    dictionaries: HashMap<i64, Entries>,
+    memory: Pool,
+}
+
+/// The record batch that a column has got to.
+struct Cursor {
+    place: usize,
+    first_row: usize,
+    batch: Option<Batch>,
+}
+
+impl ArrowReader {
+    fn read_column(&mut self, column: usize, mut rows: Range<usize>) -> Result<Column> {
+        let (file, bytes, memory) = (&*self.block.file, &self.bytes, &self.memory);
+        let start = Cursor {
+            place: self.block.batches.start,
+            first_row: 0,
+            batch: None,
+        };
+        let cursor = self.cursors.entry(column).or_insert(start);
+        let (shape, mut parts) = (&file.tree.columns[column], Vec::new());
+        while !rows.is_empty() {
+            let place = file.batches[cursor.place];
+            let (first, end) = (cursor.first_row, cursor.first_row + place.rows);
+            if rows.start >= end {
+                *cursor = Cursor {
+                    place: cursor.place + 1,
+                    first_row: end,
+                    batch: None,
+                };
+                continue;
+            }
+            let batch = match &mut cursor.batch {
+                Some(batch) => batch,
+                none => none.insert(Batch::new(bytes, place.offset, &file.tree, memory)?),
+            };
+            let (dictionaries, known) = (place.dictionaries, &mut self.dictionaries);
+            let mut decoder = Decoder {
+                file,
+                bytes,
+                batch,
+                dictionaries,
+                known,
+                memory,
+            };
+            parts.push(decoder.column(shape, rows.start - first..rows.end.min(end) - first)?);
+            rows.start = end;
+        }
+        Ok(match <[Column; 1]>::try_from(parts) {
+            Ok([only]) => only,
+            Err(parts) => Column::concat(shape.ty.lane(), &parts),
+        })
+    }
+}
+
+impl BlockReader for ArrowReader {
+    fn pages(&mut self, _column: usize) -> Result<Vec<Zone>> {
+        Ok(Vec::new())
+    }
+
+    fn read(
+        &mut self,
+        column: usize,
+        rows: Range<usize>,
+        selection: Option<&[u32]>,
+    ) -> Result<Column> {
+        let column = self.block.columns[column];
+        let values = self.read_column(column, rows).map_err(|cause| {
+            let ArrowFile { path, tree, .. } = &*self.block.file;
+            let message = format!(
+                "column '{}': {}",
+                tree.columns[column].name,
+                cause.message()
+            );
+            in_file(path, Error::new(cause.code(), message))
+        })?;
+        Ok(selection.map_or_else(|| values.clone(), |rows| values.take(rows)))
+    }
+}

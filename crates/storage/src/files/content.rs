@@ -1,0 +1,138 @@
+//! The bytes of a file, where they are or in a temporary copy.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use porpoise_memory::{Pool, Reservation};
+use porpoise_types::{Code, Error, Result};
+
+/// What tells one content of a path from the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Version {
+    size: u64,
+    modified: Option<SystemTime>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    /// Opened only while it is read, since a glob may name more files than can be open at once.
+    InPlace(PathBuf, Version),
+    Spooled(Extract),
+}
+
+/// A range of an open file. Offsets count from its start.
+#[derive(Clone, Debug)]
+pub struct Extract {
+    pub(super) file: Arc<File>,
+    pub(super) range: Range<u64>,
+}
+
+/// Bytes in memory, with their claim on it.
+#[derive(Debug)]
+pub struct Loaded {
+    pub bytes: Vec<u8>,
+    _claim: Reservation,
+}
+
+impl Version {
+    pub fn of(path: &Path) -> Result<Version> {
+        path.metadata().map(Version::from).map_err(unreadable)
+    }
+}
+
+impl From<Metadata> for Version {
+    fn from(metadata: Metadata) -> Version {
+        Version {
+            size: metadata.len(),
+            modified: metadata.modified().ok(),
+        }
+    }
+}
+
+impl Content {
+    pub fn open(&self) -> Result<Extract> {
+        let (path, version) = match self {
+            Content::Spooled(extract) => return Ok(extract.clone()),
+            Content::InPlace(path, version) => (path, *version),
+        };
+        let file = File::open(path).map_err(unreadable)?;
+        if Version::from(file.metadata().map_err(unreadable)?) != version {
+            return Err(changed());
+        }
+        Ok(Extract {
+            file: Arc::new(file),
+            range: 0..version.size,
+        })
+    }
+}
+
+impl Extract {
+    pub fn size(&self) -> u64 {
+        self.range.end - self.range.start
+    }
+
+    pub fn part(&self, range: Range<u64>) -> Result<Extract> {
+        if range.start > range.end || range.end > self.size() {
+            return Err(malformed("it refers to bytes past its end"));
+        }
+        Ok(Extract {
+            file: self.file.clone(),
+            range: self.range.start + range.start..self.range.start + range.end,
+        })
+    }
+
+    pub fn load(&self, range: Range<u64>, memory: &Pool) -> Result<Loaded> {
+        let mut part = self.part(range)?;
+        let mut loaded = Loaded::zeros(part.size() as usize, memory)?;
+        part.read_exact(&mut loaded.bytes).map_err(unreadable)?;
+        Ok(loaded)
+    }
+}
+
+/// Reading moves the start of the extract.
+impl Read for Extract {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let wanted = self.size().min(buffer.len() as u64) as usize;
+        let count = self.file.read_at(&mut buffer[..wanted], self.range.start)?;
+        self.range.start += count as u64;
+        Ok(count)
+    }
+}
+
+impl Loaded {
+    pub fn zeros(length: usize, memory: &Pool) -> Result<Loaded> {
+        let _claim = memory.reserve(length)?;
+        let mut bytes = Vec::new();
+        // A damaged length can pass a generous limit and still be more than there is.
+        let reserved = bytes.try_reserve_exact(length);
+        reserved.map_err(|cause| Error::new(Code::OUT_OF_MEMORY, cause.to_string()))?;
+        bytes.resize(length, 0);
+        Ok(Loaded { bytes, _claim })
+    }
+}
+
+pub fn unreadable(cause: io::Error) -> Error {
+    Error::new(Code::ERROR_ON_READ, cause.to_string())
+}
+
+pub fn malformed(cause: impl Into<String>) -> Error {
+    Error::new(Code::NOT_FORM_FILE, cause)
+}
+
+pub fn changed() -> Error {
+    Error::new(Code::ERROR_ON_READ, "it changed while it was being read")
+}
+
+/// Puts the file's name before a cause that lies in it.
+pub fn in_file(path: &Path, cause: Error) -> Error {
+    if cause.code() == Code::INTERRUPTED {
+        return cause;
+    }
+    let message = format!("Can't read file '{}': {}", path.display(), cause.message());
+    Error::new(cause.code(), message)
+}

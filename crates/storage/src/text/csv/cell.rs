@@ -1,0 +1,87 @@
+//! From a cell as it is written to its value.
+
+use std::ops::Range;
+
+use super::Dialect;
+use crate::text::split::{Cell, Kind};
+
+impl Dialect {
+    #[inline]
+    pub(super) fn cell(&self, text: &mut [u8], span: Range<usize>, has_escapes: bool) -> Cell {
+        let written = &text[span.clone()];
+        let Some(&first) = written.first() else {
+            return Cell::new(span, Kind::Empty);
+        };
+        if first == b' ' || Some(first) == self.quote || self.trims || has_escapes {
+            return self.decode(text, span);
+        }
+        let kind = if self.is_null(written) {
+            Kind::Null
+        } else {
+            Kind::Untyped
+        };
+        Cell::new(span, kind)
+    }
+
+    #[inline]
+    fn is_null(&self, written: &[u8]) -> bool {
+        let spells = |null: &[u8]| null.first() == written.first() && null == written;
+        self.nulls.iter().any(|null| spells(null.as_bytes()))
+    }
+
+    fn decode(&self, text: &mut [u8], span: Range<usize>) -> Cell {
+        let written = &text[span.clone()];
+        let start = span.start + written.iter().take_while(|&&byte| byte == b' ').count();
+        let end = span.end
+            - text[start..span.end]
+                .iter()
+                .rev()
+                .take_while(|&&byte| byte == b' ')
+                .count();
+        if end - start >= 2 && Some(text[start]) == self.quote {
+            return self.unescape(text, start + 1..end - 1, self.quote);
+        }
+        let value = if self.trims { start..end } else { span };
+        if value.is_empty() {
+            Cell::new(value, Kind::Empty)
+        } else if self.is_null(&text[start..end]) {
+            Cell::new(value, Kind::Null)
+        } else {
+            self.unescape(text, value, None)
+        }
+    }
+
+    /// Resolves escapes and doubled quotes, in place.
+    fn unescape(&self, text: &mut [u8], range: Range<usize>, quote: Option<u8>) -> Cell {
+        let value = &mut text[range.clone()];
+        let first = match (quote.or(self.escape), self.escape.or(quote)) {
+            (Some(one), Some(other)) => memchr::memchr2(one, other, value),
+            _ => None,
+        };
+        let mut length = first.unwrap_or(value.len());
+        let mut at = length;
+        while let Some(&byte) = value.get(at) {
+            let (byte, written) = match value.get(at + 1) {
+                Some(&next) if Some(byte) == self.escape => (escaped(next), 2),
+                Some(_) if Some(byte) == quote => (byte, 2),
+                _ => (byte, 1),
+            };
+            value[length] = byte;
+            (length, at) = (length + 1, at + written);
+        }
+        Cell::new(range.start..range.start + length, Kind::Untyped)
+    }
+}
+
+/// As LOAD DATA reads the character after an escape.
+fn escaped(byte: u8) -> u8 {
+    match byte {
+        b'0' => 0,
+        b'b' => 8,
+        b'n' => b'\n',
+        b'r' => b'\r',
+        b't' => b'\t',
+        b'Z' => 26,
+        _ => byte,
+    }
+}

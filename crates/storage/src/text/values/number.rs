@@ -1,0 +1,113 @@
+//! Numbers as people and programs write them.
+
+use porpoise_types::decimal::NumberText;
+
+/// What stands before the fraction. The other of the two may group thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mark {
+    Point,
+    Comma,
+}
+
+impl Mark {
+    pub const BOTH: [Mark; 2] = [Mark::Point, Mark::Comma];
+
+    #[inline]
+    fn byte(self) -> u8 {
+        b".,"[self as usize]
+    }
+
+    fn separators(self) -> [&'static str; 6] {
+        let other = [",", "."][self as usize];
+        [other, "'", "\u{2019}", "\u{a0}", "\u{202f}", " "]
+    }
+}
+
+/// The usual number: at most 17 digits, with nothing but a minus sign and a mark.
+#[derive(Clone, Copy)]
+pub struct Plain {
+    /// Without the mark.
+    pub digits: i64,
+    pub whole: usize,
+    pub scale: usize,
+}
+
+#[inline]
+pub fn plain(text: &[u8], mark: Mark) -> Option<Plain> {
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    if unsigned.len() > 17 {
+        return None;
+    }
+    let (mut digits, mut whole) = (0, unsigned.len());
+    for (at, &byte) in unsigned.iter().enumerate() {
+        if byte.is_ascii_digit() {
+            digits = 10 * digits + i64::from(byte - b'0');
+        } else if byte == mark.byte() && whole == unsigned.len() && at + 1 < whole {
+            whole = at;
+        } else {
+            return None;
+        }
+    }
+    (whole == 1 || whole > 1 && unsigned[0] != b'0').then(|| Plain {
+        digits: if unsigned.len() < text.len() {
+            -digits
+        } else {
+            digits
+        },
+        whole,
+        scale: unsigned.len().saturating_sub(whole + 1),
+    })
+}
+
+/// Any number, which is written into `out` as MySQL would read it.
+pub fn respell<'a>(text: &[u8], mark: Mark, out: &'a mut Vec<u8>) -> Option<NumberText<'a>> {
+    let (sign, unsigned, needs_fraction) = match text {
+        [sign @ (b'-' | b'+'), rest @ ..] => (Some(*sign), rest, false),
+        // U+2212, the minus sign of typesetters.
+        [0xE2, 0x88, 0x92, rest @ ..] => (Some(b'-'), rest, false),
+        // As accountants write it. Without a fraction it could be a footnote or a range.
+        [b'(', rest @ .., b')'] | [rest @ .., b'-'] => (Some(b'-'), rest, true),
+        _ => (None, text, false),
+    };
+    out.clear();
+    out.extend(sign);
+    let (mut rest, separator) = copy_whole(unsigned, mark, out)?;
+    if let Some(fraction) = rest.strip_prefix(&[mark.byte()]) {
+        out.push(b'.');
+        rest = copy_digits(fraction, out).filter(|after| after.len() < fraction.len())?;
+    } else if needs_fraction || separator == Some(" ") || rest.len() == unsigned.len() {
+        return None;
+    }
+    if let [b'e' | b'E', b'+' | b'-', power @ ..] | [b'e' | b'E', power @ ..] = rest {
+        out.extend_from_slice(&rest[..rest.len() - power.len()]);
+        rest = copy_digits(power, out).filter(|after| after.len() < power.len())?;
+    }
+    rest.is_empty().then(|| NumberText::scan(out))
+}
+
+/// Copies the digits before the mark. Gives what follows, and what separates their groups.
+fn copy_whole<'a>(
+    text: &'a [u8],
+    mark: Mark,
+    out: &mut Vec<u8>,
+) -> Option<(&'a [u8], Option<&'static str>)> {
+    let mut rest = copy_digits(text, out)?;
+    let may_group = (1..=3).contains(&(text.len() - rest.len())) && text[0] != b'0';
+    let is_next = |separator: &&str| may_group && rest.starts_with(separator.as_bytes());
+    let separator = mark.separators().into_iter().find(is_next);
+    while let Some(group) = separator.and_then(|separator| rest.strip_prefix(separator.as_bytes()))
+    {
+        rest = copy_digits(group, out).filter(|after| after.len() + 3 == group.len())?;
+    }
+    Some((rest, separator))
+}
+
+/// Gives what follows the digits, unless there are more than any double is written with.
+fn copy_digits<'a>(text: &'a [u8], out: &mut Vec<u8>) -> Option<&'a [u8]> {
+    let (digits, rest) =
+        text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    (out.len() + digits.len() <= 400).then(|| {
+        out.extend_from_slice(digits);
+        rest
+    })
+}
