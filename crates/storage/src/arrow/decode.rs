@@ -98,7 +98,7 @@ impl Decoder<'_> {
                 ));
             }
             Kind::Unsupported(name) => {
-                return Err(Error::unsupported(format!("Arrow's {name} type")));
+                return Err(Error::unsupported(format!("the Arrow type {name}")));
             }
             _ => {}
         }

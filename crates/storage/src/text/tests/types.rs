@@ -94,6 +94,14 @@ fn types_can_be_declared() {
         csv_with("a,b\n1,01/02/2024", "all_text => TRUE"),
         "a|b\n1|01/02/2024"
     );
+    assert_eq!(
+        csv_with("p\n\"$1,234.5\"\n-$2\n3 €", "types => 'p DECIMAL(6,2)'"),
+        "p decimal(6,2)\n1234.50\n-2.00\n3.00"
+    );
+    assert_eq!(
+        csv_with("ids,n\n\"1,5\",1.234", "types => 'ids TEXT'"),
+        "ids|n decimal(4,3)\n1,5|1.234"
+    );
     for (first, second, ty) in [
         ("1", "1.5", "BIGINT"),
         ("1", "x", "DOUBLE"),

@@ -41,7 +41,8 @@ impl<'a> Chooser<'a> {
                 Mark::BOTH,
                 tally.numbers.each_ref().map(|numbers| &numbers.misfit),
             )?;
-            (tally.numbers[mark as usize].scale.digits > 0).then_some(mark)
+            let is_telling = mark == Mark::Point || has_semicolons;
+            (is_telling && tally.numbers[mark as usize].scale.digits > 0).then_some(mark)
         });
         let orders = tallies
             .iter()

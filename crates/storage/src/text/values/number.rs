@@ -2,6 +2,8 @@
 
 use porpoise_types::decimal::NumberText;
 
+const CURRENCIES: [&str; 4] = ["$", "€", "£", "¥"];
+
 /// What stands before the fraction. The other of the two may group thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mark {
@@ -61,14 +63,15 @@ pub fn plain(text: &[u8], mark: Mark) -> Option<Plain> {
 
 /// Any number, which is written into `out` as MySQL would read it.
 pub fn respell<'a>(text: &[u8], mark: Mark, out: &'a mut Vec<u8>) -> Option<NumberText<'a>> {
-    let (sign, unsigned, needs_fraction) = match text {
+    let (sign, unsigned, needs_fraction) = match without_currency(text) {
         [sign @ (b'-' | b'+'), rest @ ..] => (Some(*sign), rest, false),
         // U+2212, the minus sign of typesetters.
         [0xE2, 0x88, 0x92, rest @ ..] => (Some(b'-'), rest, false),
         // As accountants write it. Without a fraction it could be a footnote or a range.
         [b'(', rest @ .., b')'] | [rest @ .., b'-'] => (Some(b'-'), rest, true),
-        _ => (None, text, false),
+        unsigned => (None, unsigned, false),
     };
+    let unsigned = without_currency(unsigned);
     out.clear();
     out.extend(sign);
     let (mut rest, separator) = copy_whole(unsigned, mark, out)?;
@@ -83,6 +86,26 @@ pub fn respell<'a>(text: &[u8], mark: Mark, out: &'a mut Vec<u8>) -> Option<Numb
         rest = copy_digits(power, out).filter(|after| after.len() < power.len())?;
     }
     rest.is_empty().then(|| NumberText::scan(out))
+}
+
+pub fn has_currency(text: &[u8]) -> bool {
+    let is_at = |at: usize| {
+        CURRENCIES
+            .iter()
+            .any(|sign| text[at..].starts_with(sign.as_bytes()))
+    };
+    (0..text.len()).any(|at| !text[at].is_ascii_digit() && is_at(at))
+}
+
+fn without_currency(text: &[u8]) -> &[u8] {
+    let strip = |sign: &str| {
+        text.strip_prefix(sign.as_bytes())
+            .or(text.strip_suffix(sign.as_bytes()))
+    };
+    CURRENCIES
+        .into_iter()
+        .find_map(strip)
+        .map_or(text, <[u8]>::trim_ascii)
 }
 
 /// Copies the digits before the mark. Gives what follows, and what separates their groups.

@@ -52,7 +52,7 @@ pub struct Numbers {
     pub scale: Most,
     pub exponent: First,
     pub beyond_bigint: First,
-    /// Some cell has a plus sign or a leading zero, which a number would lose.
+    /// Some cell has a plus sign, a leading zero or a currency, which a number would lose.
     pub has_code: bool,
     pub is_beyond_double: bool,
 }
@@ -168,6 +168,7 @@ impl Tally {
                 integer = Some(plain).filter(|plain| plain.scale == 0);
                 numbers.add_digits(plain.whole, plain.scale, seen);
             } else if let Some(number) = number::respell(value, mark, scratch) {
+                numbers.has_code |= number::has_currency(value);
                 numbers.add(&number, seen);
             } else {
                 seen.note(&mut numbers.misfit);
