@@ -108,7 +108,10 @@ impl<'a> Scope<'a> {
             _ => LockMode::Shared,
         };
         session.lock_rows(name, mode, !lock.is_some_and(|lock| lock.nowait))?;
-        self.locked.borrow_mut().push(name.clone());
+        // Row ids are good for one version only, and such a statement is bound again if need be.
+        if self.purpose != Purpose::Change {
+            self.locked.borrow_mut().push(name.clone());
+        }
         Ok(())
     }
 }

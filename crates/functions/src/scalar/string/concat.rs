@@ -8,9 +8,9 @@ use super::typing::{byte_length, convert_args, derivation, string_type};
 use crate::declare::{Batch, Binding, Function, Kernel, Nulls, Param};
 
 /// MySQL's default `max_allowed_packet`. A longer result is NULL.
-const MAX_RESULT_BYTES: usize = 64 << 20;
+pub(super) const MAX_RESULT_BYTES: usize = 64 << 20;
 /// The longest result that MySQL declares, whatever the arguments.
-const MAX_DECLARED_BYTES: u32 = 16 << 20;
+pub(super) const MAX_DECLARED_BYTES: u32 = 16 << 20;
 
 pub const CONCAT: Function = Function::new("concat", &[Param::Text], result_type, |_| {
     Kernel::fallible(concat)
@@ -71,7 +71,7 @@ fn concat(batch: &Batch<'_>) -> Result<Flat> {
                     .for_each(|part| out.extend_from_slice(part.get(row)))
             });
         } else {
-            batch.context.warn(too_long());
+            batch.context.warn(too_long("concat"));
             results.push(b"");
         }
     }
@@ -79,9 +79,9 @@ fn concat(batch: &Batch<'_>) -> Result<Flat> {
     Ok(Flat::new(results.finish(), Some(nulls)))
 }
 
-fn too_long() -> Error {
+pub(super) fn too_long(function: &str) -> Error {
     let message = format!(
-        "Result of concat() was larger than max_allowed_packet ({MAX_RESULT_BYTES}) - truncated"
+        "Result of {function}() was larger than max_allowed_packet ({MAX_RESULT_BYTES}) - truncated"
     );
     Error::new(Code::RESULT_TOO_LONG, message)
 }

@@ -5,6 +5,7 @@ mod concat;
 mod hex;
 mod length;
 mod like;
+mod repeat;
 mod substring;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ pub const FUNCTIONS: &[Function] = &[
     length::CHAR_LENGTH,
     length::LENGTH,
     like::LIKE,
+    repeat::REPEAT,
     substring::LEFT,
     substring::RIGHT,
     substring::SUBSTRING,
