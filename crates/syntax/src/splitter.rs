@@ -4,7 +4,7 @@ use memchr::{memchr, memchr_iter, memchr2, memmem, memrchr};
 use porpoise_types::{Code, Error, Result};
 
 use crate::Statements;
-use crate::lexer::is_space;
+use crate::lexer::{is_space, plain_length};
 
 /// The longest statement in a script, which is also the most that MySQL can take.
 const MAX_STATEMENT_BYTES: usize = 1 << 30;
@@ -164,12 +164,15 @@ impl Splitter {
     fn take(&mut self, end: usize, delimiter_bytes: usize) -> Piece {
         let (start, place) = (self.start, self.place);
         (self.scanned, self.state, self.has_sql) = (end, State::Sql, false);
+        // A line break makes it needless to count the columns of a long statement.
+        self.scanned += usize::from(self.rest().starts_with(b"\n"));
         self.pass_scanned();
         let text = if end - start <= MAX_COPIED_BYTES {
             self.buffer[start..end].to_vec()
         } else {
-            let rest = self.buffer.split_off(end);
+            let rest = self.buffer.split_off(self.scanned);
             (self.start, self.scanned) = (0, 0);
+            self.buffer.truncate(end);
             self.buffer.drain(..start);
             std::mem::replace(&mut self.buffer, rest)
         };
@@ -214,14 +217,31 @@ impl Splitter {
     fn step(&mut self) -> Step {
         match self.state {
             State::Sql if self.has_sql => {
-                let mut bytes = self.rest().iter();
-                self.seek(bytes.position(|&byte| self.is_special[usize::from(byte)]))?;
+                self.seek(self.next_special())?;
                 self.special()
             }
             State::Sql => self.before_statement(),
             State::Quoted(quote) => self.quoted(quote),
             State::LineComment => self.line_comment(),
             State::BlockComment => self.block_comment(),
+        }
+    }
+
+    /// Passes over strings without escapes too, since they are most of a dump.
+    fn next_special(&self) -> Option<usize> {
+        let (rest, mut at) = (self.rest(), 0);
+        let quotes_delimit = self.delimiter.starts_with(b"'");
+        loop {
+            at += rest[at..]
+                .iter()
+                .position(|&byte| self.is_special[usize::from(byte)])?;
+            if rest[at] != b'\'' || quotes_delimit {
+                return Some(at);
+            }
+            match plain_length(b'\'', &rest[at + 1..]) {
+                Some(length) if rest[at + 1 + length] == b'\'' => at += length + 2,
+                _ => return Some(at),
+            }
         }
     }
 
@@ -270,8 +290,7 @@ impl Splitter {
 
     /// A doubled quote needs no care: it ends one string and begins another.
     fn quoted(&mut self, quote: u8) -> Step {
-        let escape = if quote == b'`' { quote } else { b'\\' };
-        self.seek(memchr2(quote, escape, self.rest()))?;
+        self.seek(plain_length(quote, self.rest()))?;
         match self.rest() {
             [b'\\'] => Err(Pause::NeedsBytes),
             [b'\\', ..] => self.enter(State::Quoted(quote), 2),

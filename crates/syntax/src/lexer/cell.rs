@@ -10,7 +10,7 @@ const MAX_DIGITS: usize = 18;
 impl Lexer<'_> {
     /// Takes a plain literal and the `,` or `)` after it, and says whether that was `)`. For
     /// anything else it stays where it is.
-    #[inline]
+    #[inline(always)]
     pub fn take_cell(&mut self, text: &mut Vec<u8>) -> Option<(Cell, bool)> {
         let length = text.len();
         if let Some((cell, rest)) = plain_cell(self.rest().trim_ascii_start(), text)
@@ -25,7 +25,7 @@ impl Lexer<'_> {
 }
 
 /// The plain literal with which `source` begins, and what follows it. Strings go into `text`.
-#[inline]
+#[inline(always)]
 pub fn plain_cell<'a>(source: &'a [u8], text: &mut Vec<u8>) -> Option<(Cell, &'a [u8])> {
     match source {
         [b'0'..=b'9', ..] => number(source, 1),
@@ -49,14 +49,14 @@ fn after_word<'a>(word: &[u8], source: &'a [u8]) -> Option<&'a [u8]> {
     start.eq_ignore_ascii_case(word).then_some(rest)
 }
 
-#[inline]
+#[inline(always)]
 fn string<'a>(quote: u8, inner: &'a [u8], text: &mut Vec<u8>) -> Option<(u32, u32, &'a [u8])> {
     let start = text.len().try_into().ok()?;
     let rest = unquote_into(quote, inner, text)?;
     Some((start, text.len().try_into().ok()?, rest))
 }
 
-#[inline]
+#[inline(always)]
 fn number(source: &[u8], sign: i64) -> Option<(Cell, &[u8])> {
     let mut value = 0;
     let whole = append_digits(source, &mut value);
@@ -75,7 +75,7 @@ fn number(source: &[u8], sign: i64) -> Option<(Cell, &[u8])> {
 }
 
 /// Returns how many digits `source` begins with. The value is wrong if they are too many.
-#[inline]
+#[inline(always)]
 fn append_digits(source: &[u8], value: &mut i64) -> usize {
     let mut count = 0;
     while let Some(digit @ b'0'..=b'9') = source.get(count) {

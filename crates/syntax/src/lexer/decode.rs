@@ -1,5 +1,8 @@
 //! The values that quoted and prefixed tokens stand for.
 
+/// Most strings in a dump end within this many bytes, for which a call of `memchr` does not pay.
+const SHORT: usize = 16;
+
 /// The contents of a string or an identifier in quotes. Text without quotes comes back as it is.
 pub fn unquote(text: &[u8]) -> Vec<u8> {
     let mut value = Vec::with_capacity(text.len());
@@ -11,12 +14,18 @@ pub fn unquote(text: &[u8]) -> Vec<u8> {
 }
 
 /// Appends what stands before the closing quote, and returns what follows it, if there is one.
-#[inline]
+#[inline(always)]
 pub fn unquote_into<'a>(quote: u8, mut rest: &'a [u8], value: &mut Vec<u8>) -> Option<&'a [u8]> {
-    let escape = if quote == b'`' { quote } else { b'\\' };
     loop {
-        let (plain, special) = rest.split_at(memchr::memchr2(quote, escape, rest)?);
-        value.extend_from_slice(plain);
+        let (plain, special) = rest.split_at(plain_length(quote, rest)?);
+        match rest.first_chunk::<SHORT>() {
+            // A copy of a fixed size needs no call.
+            Some(head) if plain.len() <= SHORT => {
+                value.extend_from_slice(head);
+                value.truncate(value.len() - SHORT + plain.len());
+            }
+            _ => value.extend_from_slice(plain),
+        }
         match *special {
             [b'\\', letter, ..] => push_escaped(letter, value),
             [_, next, ..] if next == quote => value.push(quote),
@@ -24,6 +33,25 @@ pub fn unquote_into<'a>(quote: u8, mut rest: &'a [u8], value: &mut Vec<u8>) -> O
         }
         rest = &special[2..];
     }
+}
+
+/// How many bytes come before the next quote or escape, if there is one.
+#[inline(always)]
+pub fn plain_length(quote: u8, bytes: &[u8]) -> Option<usize> {
+    const ONES: u128 = u128::MAX / 0xFF;
+    let escape = if quote == b'`' { quote } else { b'\\' };
+    if let Some(head) = bytes.first_chunk::<SHORT>() {
+        // Sets the top bit of the first byte that equals `byte`, and of none before it.
+        let first = |byte: u8| {
+            let differences = u128::from_le_bytes(*head) ^ u128::from_ne_bytes([byte; SHORT]);
+            differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+        };
+        let found = first(quote) | first(escape);
+        if found != 0 {
+            return Some(found.trailing_zeros() as usize / 8);
+        }
+    }
+    memchr::memchr2(quote, escape, bytes)
 }
 
 fn push_escaped(letter: u8, value: &mut Vec<u8>) {

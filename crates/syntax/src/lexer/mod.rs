@@ -9,7 +9,7 @@ mod trivia;
 use porpoise_types::Span;
 
 pub use cell::plain_cell;
-pub use decode::{binary_string, unquote};
+pub use decode::{binary_string, plain_length, unquote};
 pub use keywords::is_reserved;
 pub use token::{Group, Token, TokenKind};
 pub use trivia::is_space;
@@ -40,6 +40,10 @@ impl<'a> Lexer<'a> {
 
     pub fn source(&self) -> &'a [u8] {
         self.source
+    }
+
+    pub fn bytes_left(&self) -> usize {
+        self.rest().len()
     }
 
     pub fn is_finished(&self) -> bool {
@@ -158,7 +162,7 @@ impl<'a> Lexer<'a> {
         let quote = self.source[self.position + prefix];
         self.position += prefix + 1;
         loop {
-            self.skip_while(|byte| byte != quote && (byte != b'\\' || quote == b'`'));
+            self.position += plain_length(quote, self.rest()).unwrap_or(self.rest().len());
             match self.rest() {
                 [first, second, ..] if *first == b'\\' || *second == quote => self.position += 2,
                 [first, ..] if *first == quote => return self.take(1, kind),

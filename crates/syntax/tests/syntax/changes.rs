@@ -44,6 +44,13 @@ fn plain_literals_become_cells() {
 }
 
 #[test]
+fn a_long_list_keeps_every_row() {
+    let rows = rows(["(1,'ab')"; 1000].join(",").as_bytes());
+    assert_eq!((rows.cells.len(), rows.row_ends.len()), (2000, 1000));
+    assert_eq!(rows.text, b"ab".repeat(1000));
+}
+
+#[test]
 fn other_values_are_expressions() {
     for value in [
         "-0",
@@ -78,15 +85,25 @@ fn other_values_are_expressions() {
 }
 
 #[test]
-fn a_random_string_is_the_same_as_a_cell_and_as_an_expression() {
+fn a_random_string_has_its_value_as_a_cell_and_as_an_expression() {
     let mut rng = Rng::with_seed(3);
-    let pieces: [&[u8]; 10] = [
-        b"''", b"\\'", b"\\\\", b"\\%", b"\\0", b"\"", b"\xff", b"),(", b";", b"/*",
+    let pieces: [(&[u8], &[u8]); 9] = [
+        (b"''", b"'"),
+        (b"\\'", b"'"),
+        (b"\\\\", b"\\"),
+        (b"\\%", b"\\%"),
+        (b"\\0", b"\0"),
+        (b"\"&", b"\"&"),
+        (b"\xff\xa7", b"\xff\xa7"),
+        (b"),(;/*", b"),(;/*"),
+        (b"fifteen letters", b"fifteen letters"),
     ];
     for _ in 0..500 {
-        let inner = (0..rng.usize(..40)).flat_map(|_| *rng.choice(&pieces).unwrap());
-        let quoted = [b"'", &inner.copied().collect::<Vec<_>>()[..], b"'"].concat();
-        let (bytes, charset) = (rows(&[b"(", &quoted[..], b")"].concat()).text, None);
+        let chosen = (0..rng.usize(..12)).map(|_| rng.choice(pieces).unwrap());
+        let (written, meant): (Vec<_>, Vec<_>) = chosen.unzip();
+        let quoted = [b"'", &written.concat()[..], b"'"].concat();
+        let (bytes, charset) = (meant.concat(), None);
+        assert_eq!(rows(&[b"(", &quoted[..], b")"].concat()).text, bytes);
         let literal = ExprKind::Literal(Literal::String { bytes, charset });
         assert_eq!(parse_expr(&quoted).unwrap().kind, literal);
     }

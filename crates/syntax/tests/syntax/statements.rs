@@ -20,7 +20,7 @@ fn spellings_of_one_statement() {
             "CREATE VIEW v AS SELECT * FROM t",
         ),
         (
-            "CREATE SCHEMA d DEFAULT CHARSET = x ENCRYPTION 'N'",
+            "CREATE SCHEMA d DEFAULT CHARSET = x ENCRYPTION 'N' COMMENT 'y'",
             "CREATE DATABASE d CHAR SET x",
         ),
         (

@@ -6,6 +6,11 @@ use crate::ast::{Cell, Ident, Insert, InsertSource, OnDuplicate, TableName, Valu
 use crate::lexer::plain_cell;
 use crate::parser::Parser;
 
+/// After this many rows, room is made for the rest at once.
+const SAMPLE_ROWS: usize = 256;
+/// What is left of the source may be other statements. This is the size of those in a dump.
+const MAX_FORESEEN_BYTES: usize = 1 << 20;
+
 impl Parser<'_> {
     pub(super) fn insert(&mut self) -> Result<Box<Insert>> {
         let replace = self.one_of(&["INSERT", "REPLACE"])? == "REPLACE";
@@ -75,12 +80,20 @@ impl Parser<'_> {
             return Ok(InsertSource::Query(Box::new(self.query()?)));
         }
         let mut rows = ValueRows::default();
+        let bytes_at_first = self.lexer.bytes_left();
         let has_keyword = !self.lexer.eat(b'(');
         if has_keyword {
             self.open_row(has_keyword)?;
         }
         self.value_row(&mut rows)?;
         while self.lexer.eat(b',') {
+            if rows.row_ends.len() == SAMPLE_ROWS {
+                let left = self.lexer.bytes_left();
+                make_room(
+                    &mut rows,
+                    left.min(MAX_FORESEEN_BYTES) / (bytes_at_first - left) + 1,
+                );
+            }
             self.open_row(has_keyword)?;
             self.value_row(&mut rows)?;
         }
@@ -160,4 +173,11 @@ impl Parser<'_> {
             assignments,
         })
     }
+}
+
+/// For so many times the rows that there are.
+fn make_room(rows: &mut ValueRows, times: usize) {
+    rows.cells.reserve(rows.cells.len() * times);
+    rows.row_ends.reserve(rows.row_ends.len() * times);
+    rows.text.reserve(rows.text.len() * times);
 }

@@ -102,7 +102,11 @@ impl Parser<'_> {
 
     fn database_options(&mut self) -> Result<Encoding> {
         let mut encoding = Encoding::default();
-        while self.encoding_option(&mut encoding)? || self.encryption_option()? {}
+        // Only MariaDB has a comment here.
+        while self.encoding_option(&mut encoding)?
+            || self.encryption_option()?
+            || self.option("COMMENT", Self::string)?.is_some()
+        {}
         Ok(encoding)
     }
 
