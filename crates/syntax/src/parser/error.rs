@@ -25,7 +25,10 @@ impl Parser<'_> {
         let line = self.first_line + memchr::memchr_iter(b'\n', &self.source[..before]).count();
         let cause = match token.kind {
             TokenKind::Invalid => "unclosed or malformed literal or comment".to_owned(),
-            _ => format!("expected {what}"),
+            _ => match invisible(self.text(token)) {
+                Some(character) => format!("expected {what}, but found {character}"),
+                None => format!("expected {what}"),
+            },
         };
         let message =
             format!("You have an error in your SQL syntax; {cause} near '{near}' at line {line}");
@@ -51,5 +54,13 @@ impl Parser<'_> {
             Some(feature) => Err(self.unsupported(feature)),
             None => Ok(()),
         }
+    }
+}
+
+/// Names what comes along unseen when SQL is copied from a web page or a terminal.
+fn invisible(token: &[u8]) -> Option<&'static str> {
+    match token {
+        [0x1b] => Some("a terminal's escape code"),
+        _ => memchr::memmem::find(token, "\u{A0}".as_bytes()).map(|_| "a no-break space"),
     }
 }

@@ -68,6 +68,12 @@ fn syntax_errors_point_where_mysql_does() {
 }
 
 #[test]
+fn what_cannot_be_seen_is_named() {
+    assert!(error("SELECT\u{A0}1").message().contains("no-break space"));
+    assert!(error("\x1b[1mSELECT 1").message().contains("escape code"));
+}
+
+#[test]
 fn other_mistakes_have_their_own_numbers() {
     for (sql, number) in [
         (" ; ", 1065),
