@@ -1,9 +1,12 @@
 //! Cuts a script into statements as its bytes arrive, the way the mysql client does.
 
-use memchr::{memchr, memchr_iter, memchr2, memmem, memrchr};
+mod piece;
+
+use memchr::{memchr, memchr2, memmem};
 use porpoise_types::{Code, Error, Result};
 
-use crate::Statements;
+pub use piece::{Piece, Place};
+
 use crate::lexer::{is_space, plain_length};
 
 /// The longest statement in a script, which is also the most that MySQL can take.
@@ -52,50 +55,6 @@ enum Pause {
 }
 
 type Step = std::result::Result<(), Pause>;
-
-/// A position in a script, counted from 1 in lines and characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
-    pub line: usize,
-    pub column: usize,
-}
-
-/// What stands between two delimiters. It may be several statements, unless the delimiter is `;`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Piece {
-    /// With its delimiter.
-    pub text: Vec<u8>,
-    /// Zero if the script ended without one.
-    pub delimiter_bytes: usize,
-    pub place: Place,
-}
-
-impl Piece {
-    /// Their spans point into `text`, and their errors name lines of the script.
-    pub fn statements(&self) -> Statements<'_> {
-        let sql = &self.text[..self.text.len() - self.delimiter_bytes];
-        Statements::from_line(sql, self.place.line)
-    }
-}
-
-impl Place {
-    pub const START: Place = Place { line: 1, column: 1 };
-
-    /// The place at the end of `text`, which begins here.
-    pub fn after(self, text: &[u8]) -> Place {
-        let characters = |text: &[u8]| text.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
-        match memrchr(b'\n', text) {
-            None => Place {
-                column: self.column + characters(text),
-                ..self
-            },
-            Some(last) => Place {
-                line: self.line + memchr_iter(b'\n', text).count(),
-                column: characters(&text[last..]),
-            },
-        }
-    }
-}
 
 impl Default for Splitter {
     fn default() -> Splitter {
