@@ -50,6 +50,18 @@ pub struct View {
     pub columns: Vec<String>,
     /// The current database when it was defined, in which its unqualified tables are.
     pub database: Option<String>,
+    pub options: ViewOptions,
+}
+
+/// What a view's definition said that is only shown again.
+#[derive(Clone, Debug)]
+pub struct ViewOptions {
+    /// Whether the names of the columns were listed after that of the view.
+    pub lists_columns: bool,
+    pub algorithm: String,
+    pub definer: ast::Account,
+    pub security: String,
+    pub check_option: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug)]

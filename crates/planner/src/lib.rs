@@ -11,7 +11,7 @@ pub use bind::{
     BoundChange, BoundQuery, ChangedTable, INSERTED, Origin, ResultColumn, RowExpr, bind_assigned,
     bind_constant, bind_delete, bind_encoding, bind_query, bind_row, bind_type, bind_update,
 };
-pub use catalog::{Catalog, ROW_ID, Relation, Variable, View};
+pub use catalog::{Catalog, ROW_ID, Relation, Variable, View, ViewOptions};
 pub use explain::explain;
 
 /// Optimizes a bound query and chooses how to run it.

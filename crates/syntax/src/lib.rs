@@ -15,5 +15,6 @@ mod script;
 mod splitter;
 
 pub use parser::MAX_DEPTH;
+pub use printer::quoted;
 pub use script::{Statements, parse, parse_expr, parse_type};
 pub use splitter::{Piece, Place, Splitter};

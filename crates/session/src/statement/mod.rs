@@ -1,5 +1,6 @@
 //! The statements, with a module for each kind.
 
+mod canonical;
 mod change;
 mod define;
 mod export;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use porpoise_storage::catalog::Name;
 use porpoise_types::{Code, Error, Result};
 
 const MAX_CHARS: usize = 64;
@@ -45,19 +46,38 @@ pub(super) fn table_exists(name: &str) -> Error {
     Error::new(Code::TABLE_EXISTS, format!("Table '{name}' already exists"))
 }
 
-pub(super) fn not_a_view(database: &str, name: &str) -> Error {
-    let message = format!("'{database}.{name}' is not VIEW");
-    Error::new(Code::WRONG_OBJECT, message)
+pub(super) fn named_twice(name: &Name) -> Error {
+    let message = format!("Not unique table/alias: '{}'", name.name);
+    Error::new(Code::NON_UNIQUE_TABLE, message)
+}
+
+pub(super) fn unknown_column(name: &str, place: &str) -> Error {
+    Error::new(
+        Code::BAD_FIELD,
+        format!("Unknown column '{name}' in '{place}'"),
+    )
+}
+
+pub(super) fn not_a_view(name: &Name) -> Error {
+    Error::new(Code::WRONG_OBJECT, format!("'{name}' is not VIEW"))
+}
+
+pub(super) fn not_a_table(name: &Name) -> Error {
+    Error::new(Code::WRONG_OBJECT, format!("'{name}' is not BASE TABLE"))
+}
+
+pub(super) fn check_length(name: &str) -> Result<()> {
+    if name.chars().count() <= MAX_CHARS {
+        return Ok(());
+    }
+    let message = format!("Identifier name '{name:.100}' is too long");
+    Err(Error::new(Code::TOO_LONG_IDENT, message))
 }
 
 fn check(name: &str, kind: &str, code: Code) -> Result<()> {
-    if is_valid(name) {
-        return Ok(());
+    check_length(name)?;
+    match is_valid(name) {
+        true => Ok(()),
+        false => Err(Error::new(code, format!("Incorrect {kind} name '{name}'"))),
     }
-    Err(if name.chars().count() > MAX_CHARS {
-        let message = format!("Identifier name '{name:.100}' is too long");
-        Error::new(Code::TOO_LONG_IDENT, message)
-    } else {
-        Error::new(code, format!("Incorrect {kind} name '{name}'"))
-    })
 }

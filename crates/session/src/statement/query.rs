@@ -5,8 +5,11 @@ use std::sync::Arc;
 use porpoise_exec::QueryStream;
 use porpoise_functions::evaluate_constant;
 use porpoise_planner::{BoundQuery, bind_assigned, bind_query, logical};
-use porpoise_syntax::ast::{self, QueryBody, Select, SelectExpr, SelectItem};
-use porpoise_types::{Code, DataType, Error, Result, Value};
+use porpoise_storage::catalog::Name;
+use porpoise_syntax::ast::{
+    self, Ident, QueryBody, Select, SelectExpr, SelectItem, TableName, TableRef,
+};
+use porpoise_types::{Code, DataType, Error, Result, Span, Value};
 
 use super::show;
 use crate::diagnostics::Level;
@@ -116,4 +119,23 @@ pub(super) fn of_body(body: QueryBody) -> ast::Query {
         limit: None,
         lock: None,
     }
+}
+
+/// `SELECT * FROM table`
+pub(super) fn all_of(table: &Name) -> ast::Query {
+    let name = TableName {
+        database: Some(ident(&table.database)),
+        name: ident(&table.name),
+    };
+    of_body(QueryBody::Select(Box::new(Select {
+        items: vec![SelectItem::Wildcard(None)],
+        from: vec![TableRef::Named { name, alias: None }],
+        ..Select::default()
+    })))
+}
+
+/// A name that the statement did not spell.
+pub(super) fn ident(name: &str) -> Ident {
+    let (name, span) = (name.to_owned(), Span::default());
+    Ident { name, span }
 }

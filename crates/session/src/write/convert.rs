@@ -185,6 +185,9 @@ impl<'a> Converter<'a> {
                 return self.computed(at, expr, rows);
             }
             ColumnDefault::AutoIncrement if self.numbers_rows => Value::Null,
+            ColumnDefault::Missing if matches!(field.ty, DataType::Enum(_)) && !field.nullable => {
+                Value::int(1)
+            }
             _ => match default_of(&table, at, settings) {
                 Ok(value) => value,
                 Err(error) => self.make_do(at, error, settings.sql_mode.strict)?,

@@ -29,9 +29,10 @@ pub(super) struct Reference {
 
 impl Write<'_> {
     fn references(&mut self, parent: TargetId) -> Arc<[Reference]> {
+        let is_enforced = self.enforces_foreign_keys;
         let (session, target) = (self.session, &mut self[parent]);
         let find = || {
-            if !session.system.foreign_key_checks || target.writer.table().is_temporary() {
+            if !is_enforced || target.writer.table().is_temporary() {
                 return Arc::default();
             }
             let (catalog, table) = (session.catalog(), target.writer.definition());
@@ -56,19 +57,19 @@ impl Write<'_> {
     pub(super) fn needs_single_steps(&mut self, target: TargetId) -> bool {
         let keys = &self.definition(target).foreign_keys;
         let refers_to_itself = keys.iter().any(|key| key.parent == self[target].name);
-        self.session.system.foreign_key_checks
+        self.enforces_foreign_keys
             && (refers_to_itself || self.ignore && (!keys.is_empty() || self.is_referenced(target)))
     }
 
     /// Fails unless each of a child's `new` rows has its parents. As in InnoDB, a row is not
     /// looked at if that key and its primary key are as they were in `old`.
-    pub(super) fn check_parents(
+    pub fn check_parents(
         &mut self,
         child: TargetId,
         new: &Chunk,
         old: Option<&Chunk>,
     ) -> Result<()> {
-        if !self.session.system.foreign_key_checks {
+        if !self.enforces_foreign_keys {
             return Ok(());
         }
         let table = self.definition(child);

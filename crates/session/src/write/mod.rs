@@ -28,6 +28,7 @@ use check::Checks;
 pub(crate) use convert::{Converter, default_of, zero_value};
 use foreign::Reference;
 pub(crate) use insert::{Duplicates, Inserter};
+pub(crate) use program::{Program, row_columns};
 pub(crate) use upsert::Upsert;
 pub(crate) use values::Values;
 
@@ -39,6 +40,8 @@ pub(crate) struct Write<'a> {
     session: &'a Session,
     /// IGNORE: a row that breaks a constraint is passed over with a warning.
     ignore: bool,
+    /// At first, `foreign_key_checks`.
+    pub enforces_foreign_keys: bool,
     targets: Vec<Target<'a>>,
     /// The tables that the running cascade has passed through, and whether it updated each.
     cascade: Vec<(TargetId, bool)>,
@@ -63,6 +66,7 @@ impl<'a> Write<'a> {
         Write {
             session,
             ignore,
+            enforces_foreign_keys: session.system.foreign_key_checks,
             targets: Vec::new(),
             cascade: Vec::new(),
         }

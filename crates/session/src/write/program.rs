@@ -11,7 +11,7 @@ use crate::Session;
 use crate::scope::Scope;
 use crate::statement::query;
 
-pub(super) struct Program<'a> {
+pub(crate) struct Program<'a> {
     session: &'a Session,
     bound: RowExpr,
     how: How,
@@ -24,7 +24,7 @@ enum How {
 }
 
 /// A table's fields as the columns of a row.
-pub(super) fn row_columns(table: &Name, alias: &str, fields: &[Field]) -> Vec<ResultColumn> {
+pub(crate) fn row_columns(table: &Name, alias: &str, fields: &[Field]) -> Vec<ResultColumn> {
     let column = |field: &Field| ResultColumn {
         field: field.clone(),
         origin: Origin {

@@ -2,8 +2,8 @@
 //!
 //! Writing parses the text again, since a catalog with a record that cannot be read would not open.
 
-use porpoise_planner::View;
-use porpoise_syntax::ast::{Query, Statement};
+use porpoise_planner::{View, ViewOptions};
+use porpoise_syntax::ast::{Account, Query, Statement};
 use serde::de::Error as _;
 use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -54,24 +54,44 @@ pub struct StoredView {
     query: Query,
     columns: Vec<String>,
     database: Option<String>,
+    lists_columns: bool,
+    algorithm: String,
+    /// The user and the host.
+    definer: (String, String),
+    security: String,
+    check_option: Option<String>,
 }
 
 impl From<&View> for StoredView {
     fn from(view: &View) -> StoredView {
+        let options = view.options.clone();
         StoredView {
             query: view.query.clone(),
             columns: view.columns.clone(),
             database: view.database.clone(),
+            lists_columns: options.lists_columns,
+            algorithm: options.algorithm,
+            definer: (options.definer.user, options.definer.host),
+            security: options.security,
+            check_option: options.check_option,
         }
     }
 }
 
 impl From<StoredView> for View {
     fn from(stored: StoredView) -> View {
+        let (user, host) = stored.definer;
         View {
             query: stored.query,
             columns: stored.columns,
             database: stored.database,
+            options: ViewOptions {
+                lists_columns: stored.lists_columns,
+                algorithm: stored.algorithm,
+                definer: Account { user, host },
+                security: stored.security,
+                check_option: stored.check_option,
+            },
         }
     }
 }

@@ -59,7 +59,9 @@ fn definition() -> Definition {
             parts: vec![part],
             is_implicit: false,
             invisible: false,
-            options: String::new(),
+            algorithm: None,
+            parser: None,
+            comment: String::new(),
         }],
         foreign_keys: Vec::new(),
         checks: Vec::new(),
@@ -69,6 +71,7 @@ fn definition() -> Definition {
             comment: String::new(),
             others: Vec::new(),
             partitioning: String::new(),
+            partition_columns: Vec::new(),
         },
     }
 }

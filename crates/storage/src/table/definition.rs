@@ -41,7 +41,7 @@ pub struct ColumnTraits {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ColumnDefault {
-    /// An INSERT must give a value.
+    /// An INSERT must give a value, unless it is content with the first member of a NOT NULL ENUM.
     Missing,
     /// In the column's type.
     Value(#[serde(with = "format::value")] Value),
@@ -66,8 +66,10 @@ pub struct Key {
     /// Made for a foreign key, and dropped once another key can serve it.
     pub is_implicit: bool,
     pub invisible: bool,
-    /// What SHOW CREATE TABLE prints after the parts, such as ` USING BTREE COMMENT 'x'`.
-    pub options: String,
+    /// What followed `USING`, and `WITH PARSER`. They are only shown.
+    pub algorithm: Option<String>,
+    pub parser: Option<String>,
+    pub comment: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -144,6 +146,8 @@ pub struct TableOptions {
     pub others: Vec<(String, String)>,
     /// The `PARTITION BY` clause as shown, or empty.
     pub partitioning: String,
+    /// The columns that it reads.
+    pub partition_columns: Vec<String>,
 }
 
 impl Definition {
@@ -162,6 +166,14 @@ impl Definition {
     pub fn unique_keys(&self) -> impl Iterator<Item = &Key> {
         let is_unique = |key: &&Key| matches!(key.kind, KeyKind::Primary | KeyKind::Unique);
         self.keys.iter().filter(is_unique)
+    }
+
+    /// The primary key, or else the unique key that MySQL takes for it.
+    pub fn clustered_key(&self) -> Option<&Key> {
+        let is_whole =
+            |it: &IndexedColumn| it.prefix.is_none() && !self.fields[it.position].nullable;
+        let first = self.unique_keys().next();
+        first.filter(|key| key.kind == KeyKind::Primary || key.columns().iter().all(is_whole))
     }
 
     /// What every segment has an index on: each unique key in order, and then any other columns by
@@ -193,6 +205,20 @@ impl ColumnTraits {
     pub fn is_generated(&self) -> bool {
         matches!(self.default, ColumnDefault::Generated { .. })
     }
+
+    pub fn is_virtual(&self) -> bool {
+        matches!(self.default, ColumnDefault::Generated { stored: false, .. })
+    }
+}
+
+impl ColumnDefault {
+    /// That of a column whose declaration has none.
+    pub fn unstated(field: &Field) -> ColumnDefault {
+        match field.nullable {
+            true => ColumnDefault::Value(Value::Null),
+            false => ColumnDefault::Missing,
+        }
+    }
 }
 
 impl Key {
@@ -202,6 +228,16 @@ impl Key {
             KeyValue::Expr(_) => None,
         };
         self.parts.iter().filter_map(column).collect()
+    }
+
+    /// Whether MySQL could find rows through it by the whole values of these columns.
+    pub fn starts_with(&self, positions: &[usize]) -> bool {
+        let wanted = IndexedColumn::whole(positions)
+            .into_iter()
+            .map(KeyValue::Column);
+        let first = self.parts.iter().take(positions.len());
+        !matches!(self.kind, KeyKind::Fulltext | KeyKind::Spatial)
+            && first.map(|part| part.value.clone()).eq(wanted)
     }
 }
 

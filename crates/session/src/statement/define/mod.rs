@@ -1,25 +1,49 @@
 //! The statements that define databases, tables and views.
+//!
+//! CREATE TABLE and ALTER TABLE both put together a [`draft`] of a definition, which has the rules
+//! that a table must obey. Whatever touches a lasting name first takes it as [`locked`].
 
+mod alter;
 mod create_table;
-mod create_view;
-mod schema;
+mod database;
+mod draft;
+mod drop;
+mod locked;
+mod maintain;
+mod reference;
+mod rename;
+mod selected;
+mod view;
+mod walk;
 
 use porpoise_syntax::ast::Statement;
 use porpoise_types::{Error, Result};
+
+pub(super) use selected::selected_column;
 
 use crate::{Outcome, Session};
 
 pub(super) fn run(session: &mut Session, statement: &Statement) -> Result<Outcome> {
     match statement {
         Statement::CreateTable(create) => return create_table::run(session, create),
-        Statement::CreateDatabase(create) => return schema::create_database(session, create),
-        Statement::DropDatabase { name, if_exists } => {
-            return schema::drop_database(session, &name.name, *if_exists);
+        Statement::AlterTable(alter) => return alter::run(session, alter),
+        Statement::CreateDatabase(create) => return database::create(session, create),
+        Statement::AlterDatabase { name, encoding } => {
+            return database::alter(session, name.as_ref(), encoding);
         }
-        Statement::CreateView(create) => create_view::run(session, create)?,
-        Statement::DropTables(tables) if !tables.temporary => schema::drop_tables(session, tables)?,
-        Statement::DropViews(views) => schema::drop_views(session, views)?,
-        _ => return Err(Error::unsupported("this statement")),
+        Statement::DropDatabase { name, if_exists } => {
+            return database::drop(session, &name.name, *if_exists);
+        }
+        Statement::Maintain { operation, tables } => {
+            return maintain::run(session, *operation, tables);
+        }
+        Statement::CreateView(create) => view::create(session, create)?,
+        Statement::AlterView(alter) => view::alter(session, alter)?,
+        Statement::RenameTables(pairs) => rename::run(session, pairs)?,
+        Statement::Truncate(table) => drop::truncate(session, table)?,
+        Statement::DropTables(tables) => drop::tables(session, tables)?,
+        Statement::DropViews(views) => drop::views(session, views)?,
+        _ => return Err(Error::internal("a statement defines nothing")),
     }
     Ok(Outcome::affected(0))
 }

@@ -1,0 +1,182 @@
+//! CREATE VIEW and ALTER VIEW.
+
+mod resolve;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use porpoise_functions::aggregate;
+use porpoise_planner::{ResultColumn, View, ViewOptions};
+use porpoise_storage::catalog::{Entry, Name};
+use porpoise_syntax::ast::{Account, CreateView, ExprKind, Query, QueryBody, SelectItem};
+use porpoise_types::{Code, Error, Result};
+
+use super::locked::Locked;
+use super::walk::gather;
+use crate::Session;
+use crate::diagnostics::Level;
+use crate::statement::name;
+use resolve::Resolver;
+
+const CANNOT_MERGE: Code = Code::new(1354, "HY000");
+const CHECK_ON_NON_UPDATABLE: Code = Code::new(1368, "HY000");
+
+pub(super) fn create(session: &Session, statement: &CreateView) -> Result<()> {
+    let (name, locked) = lock(session, statement)?;
+    session.catalog().schema(&name.database)?;
+    let defaults = ViewOptions {
+        lists_columns: false,
+        algorithm: "UNDEFINED".to_owned(),
+        definer: Account {
+            user: "root".to_owned(),
+            host: "localhost".to_owned(),
+        },
+        security: "DEFINER".to_owned(),
+        check_option: None,
+    };
+    let view = define(session, &name, statement, defaults)?;
+    match locked.entry(&name) {
+        Ok(_) if !statement.or_replace => return Err(name::table_exists(&name.name)),
+        Ok(Entry::Table(_)) => return Err(name::not_a_view(&name)),
+        _ => locked.put(&name, Some(view)),
+    }
+    Ok(())
+}
+
+pub(super) fn alter(session: &Session, statement: &CreateView) -> Result<()> {
+    let (name, locked) = lock(session, statement)?;
+    let Entry::View(old) = locked.entry(&name)? else {
+        return Err(name::not_a_view(&name));
+    };
+    locked.put(
+        &name,
+        Some(define(session, &name, statement, old.options.clone())?),
+    );
+    Ok(())
+}
+
+fn lock<'a>(session: &'a Session, statement: &CreateView) -> Result<(Name, Locked<'a>)> {
+    let name = session.qualify(&statement.name)?;
+    name::check_table(&name.name)?;
+    session.check_locked_for_writing(&name)?;
+    let locked = Locked::new(session, std::slice::from_ref(&name), &[])?;
+    Ok((name, locked))
+}
+
+fn define(
+    session: &Session,
+    name: &Name,
+    statement: &CreateView,
+    defaults: ViewOptions,
+) -> Result<Entry> {
+    let mut resolver = Resolver::new(session, name);
+    let listed: Vec<String> = statement.columns.iter().map(|it| it.name.clone()).collect();
+    let columns = match resolver.bind(&statement.query) {
+        Ok(columns) if listed.is_empty() => derived_names(&statement.query.body, &columns),
+        Ok(columns) if listed.len() != columns.len() => {
+            let message = "In definition of view, derived table or common table expression, \
+                           SELECT list and column names list have different column counts";
+            return Err(Error::new(Code::VIEW_WRONG_LIST, message));
+        }
+        Ok(_) => listed,
+        // An unknown function may be a stored one, which a dump defined and Porpoise skipped.
+        Err(error) if [Code::NOT_SUPPORTED, Code::NO_SUCH_FUNCTION].contains(&error.code()) => {
+            let message = format!("{}: a query of view '{name}' will fail", error.message());
+            session
+                .diagnostics
+                .raise(Level::Warning, Error::new(Code::NOT_SUPPORTED, message));
+            listed
+        }
+        Err(error) => return Err(error),
+    };
+    name::check_columns(columns.iter().map(String::as_str))?;
+    let mut query = Query {
+        lock: None,
+        ..statement.query.clone()
+    };
+    resolver.query(&mut query)?;
+    Ok(Entry::View(Arc::new(View {
+        query,
+        columns,
+        database: session.current_database.clone(),
+        options: options(session, name, statement, defaults)?,
+    })))
+}
+
+fn options(
+    session: &Session,
+    name: &Name,
+    statement: &CreateView,
+    defaults: ViewOptions,
+) -> Result<ViewOptions> {
+    let mut options = ViewOptions {
+        lists_columns: !statement.columns.is_empty(),
+        algorithm: statement
+            .algorithm
+            .map_or(defaults.algorithm, str::to_owned),
+        definer: statement.definer.clone().unwrap_or(defaults.definer),
+        security: statement.security.map_or(defaults.security, str::to_owned),
+        check_option: statement.check_option.map(str::to_owned),
+    };
+    let is_mergeable = is_mergeable(&statement.query);
+    if options.algorithm == "MERGE" && !is_mergeable {
+        let message =
+            "View merge algorithm can't be used here for now (assumed undefined algorithm)";
+        session
+            .diagnostics
+            .raise(Level::Warning, Error::new(CANNOT_MERGE, message));
+        options.algorithm = "UNDEFINED".to_owned();
+    }
+    if options.check_option.is_some() && (!is_mergeable || options.algorithm == "TEMPTABLE") {
+        let message = format!("CHECK OPTION on non-updatable view '{name}'");
+        return Err(Error::new(CHECK_ON_NON_UPDATABLE, message));
+    }
+    Ok(options)
+}
+
+/// Whether each of its rows stands for rows of its tables.
+fn is_mergeable(query: &Query) -> bool {
+    let select = match &query.body {
+        QueryBody::Select(select) if query.limit.is_none() => select,
+        _ => return false,
+    };
+    let aggregate = |kind: &ExprKind| match kind {
+        ExprKind::Call(call) => aggregate::find(&call.name.name),
+        _ => None,
+    };
+    let aggregates = |item: &SelectItem| matches!(item, SelectItem::Expr(item) if !gather(&item.expr, aggregate).is_empty());
+    let is_grouped = !select.group_by.is_empty()
+        || select.having.is_some()
+        || select.items.iter().any(aggregates);
+    !select.from.is_empty() && !select.distinct && !is_grouped
+}
+
+/// The query's own names, but with another wherever an expression's text will not do as one.
+fn derived_names(body: &QueryBody, columns: &[ResultColumn]) -> Vec<String> {
+    let texts: HashSet<&str> = first_items(body).iter().filter_map(unnamed_text).collect();
+    let mut seen = HashSet::new();
+    let derive = |(column, position): (&ResultColumn, usize)| match &column.field.name {
+        name if !texts.contains(name.as_str()) => name.clone(),
+        text if !name::is_valid(text) => format!("Name_exp_{position}"),
+        text if !seen.insert(text.to_lowercase()) => format!("Name_exp_{text}"),
+        text => text.clone(),
+    };
+    columns.iter().zip(1..).map(derive).collect()
+}
+
+fn first_items(body: &QueryBody) -> &[SelectItem] {
+    match body {
+        QueryBody::Select(select) => &select.items,
+        QueryBody::SetOperation(operation) => first_items(&operation.first),
+        QueryBody::Nested(query) => first_items(&query.body),
+        QueryBody::Values(_) => &[],
+    }
+}
+
+fn unnamed_text(item: &SelectItem) -> Option<&str> {
+    let SelectItem::Expr(item) = item else {
+        return None;
+    };
+    let is_named = item.alias.is_some() || matches!(item.expr.kind, ExprKind::Column(_));
+    (!is_named).then_some(&item.text)
+}

@@ -1,0 +1,106 @@
+//! The SHOW CREATE statements.
+
+use porpoise_planner::{View, ViewOptions};
+use porpoise_storage::catalog::{Entry, Name};
+use porpoise_syntax::ast::{Ident, TableName};
+use porpoise_types::{Collation, Error, Result, Value};
+
+use super::create_table::{self, is_worth_naming};
+use super::listing::Listing;
+use super::text_field;
+use crate::Session;
+use crate::statement::canonical::{Canonical, joined};
+use crate::statement::name;
+use crate::statement::query::ident;
+
+pub(super) fn table(session: &Session, table: &TableName) -> Result<Listing> {
+    let name = session.qualify(table)?;
+    match session.entry(&name)? {
+        Entry::Table(table) => {
+            let text =
+                create_table::statement(&name, &table, &session.diagnostics.context.settings);
+            one_row(session, &[("Table", &name.name), ("Create Table", &text)])
+        }
+        Entry::View(view) => describe_view(session, &name, &view),
+    }
+}
+
+pub(super) fn view(session: &Session, view: &TableName) -> Result<Listing> {
+    let name = session.qualify(view)?;
+    match session.entry(&name)? {
+        Entry::View(view) => describe_view(session, &name, &view),
+        Entry::Table(_) => Err(name::not_a_view(&name)),
+    }
+}
+
+pub(super) fn database(session: &Session, name: &Ident, if_not_exists: bool) -> Result<Listing> {
+    let collation = session.catalog().schema(&name.name)?.collation;
+    let collate = is_worth_naming(collation).then(|| format!(" COLLATE {}", collation.name()));
+    let text = format!(
+        "CREATE DATABASE {}{name} /*!40100 DEFAULT CHARACTER SET {}{} */ /*!80016 DEFAULT ENCRYPTION='N' */",
+        if if_not_exists {
+            "/*!32312 IF NOT EXISTS*/ "
+        } else {
+            ""
+        },
+        collation.charset().name(),
+        collate.unwrap_or_default(),
+    );
+    one_row(
+        session,
+        &[("Database", &name.name), ("Create Database", &text)],
+    )
+}
+
+fn describe_view(session: &Session, name: &Name, view: &View) -> Result<Listing> {
+    let ViewOptions {
+        lists_columns,
+        algorithm,
+        definer,
+        security,
+        check_option,
+    } = &view.options;
+    let implied_database = session.current_database().filter(|it| *it == name.database);
+    let mut title = ident(&name.name).to_string();
+    if implied_database.is_none() {
+        title = format!("{}.{title}", ident(&name.database));
+    }
+    if *lists_columns {
+        title += &format!(
+            " ({})",
+            joined(&view.columns, ",", |it| ident(it).to_string())
+        );
+    }
+    let text = format!(
+        "CREATE ALGORITHM={algorithm} DEFINER={}@{} SQL SECURITY {security} VIEW {title} AS {}{}",
+        ident(&definer.user),
+        ident(&definer.host),
+        Canonical { implied_database }.query(&view.query),
+        joined(check_option, "", |reach| format!(
+            " WITH {reach} CHECK OPTION"
+        )),
+    );
+    let row = [
+        ("View", &*name.name),
+        ("Create View", &text),
+        ("character_set_client", Collation::DEFAULT.charset().name()),
+        ("collation_connection", Collation::DEFAULT.name()),
+    ];
+    one_row(session, &row)
+}
+
+/// Takes each column's title and its text.
+fn one_row(session: &Session, cells: &[(&str, &str)]) -> Result<Listing> {
+    if !session.system.quote_show_create {
+        return Err(Error::unsupported(
+            "SHOW CREATE with sql_quote_show_create = 0",
+        ));
+    }
+    let fields = cells
+        .iter()
+        .map(|(title, text)| text_field(title, text.len().max(64)));
+    Ok(Listing {
+        fields: fields.collect(),
+        rows: vec![cells.iter().map(|(_, text)| Value::bytes(text)).collect()],
+    })
+}

@@ -1,0 +1,51 @@
+//! What a SHOW statement has found, and its LIKE or WHERE.
+
+use porpoise_storage::catalog::Name;
+use porpoise_syntax::ast::{Expr, ExprKind, IsTest, ShowFilter};
+use porpoise_types::text::like::Pattern;
+use porpoise_types::{DataType, Field, Result, Value};
+use porpoise_vector::selection;
+
+use crate::Session;
+use crate::outcome::chunk_of;
+use crate::write::{Program, row_columns};
+
+/// A row may have further values after those for the fields.
+pub(super) struct Listing {
+    pub fields: Vec<Field>,
+    pub rows: Vec<Vec<Value>>,
+}
+
+impl Listing {
+    /// LIKE tests the first column.
+    pub fn filtered(mut self, session: &Session, filter: &Option<ShowFilter>) -> Result<Listing> {
+        match filter {
+            None => {}
+            Some(ShowFilter::Like(pattern)) => {
+                let pattern = Pattern::new(pattern, b"\\", self.fields[0].ty.collation());
+                self.rows
+                    .retain(|row| row[0].as_bytes().is_some_and(|name| pattern.matches(name)));
+            }
+            Some(ShowFilter::Where(condition)) => {
+                let chosen = self.rows_where(session, condition)?.into_iter();
+                self.rows = chosen.map(|row| self.rows[row as usize].clone()).collect();
+            }
+        }
+        Ok(self)
+    }
+
+    fn rows_where(&self, session: &Session, condition: &Expr) -> Result<Vec<u32>> {
+        let is_true = Expr {
+            span: condition.span,
+            kind: ExprKind::Is {
+                operand: Box::new(condition.clone()),
+                test: IsTest::True,
+                negated: false,
+            },
+        };
+        let columns = row_columns(&Name::new("", ""), "", &self.fields);
+        let mut program = Program::new(session, &is_true, &DataType::Null, &columns)?;
+        let truth = program.evaluate(&chunk_of(&self.fields, &self.rows))?;
+        Ok(selection::true_rows(&truth))
+    }
+}

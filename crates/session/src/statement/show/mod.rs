@@ -1,0 +1,134 @@
+//! SHOW and DESCRIBE.
+
+mod columns;
+mod create;
+mod create_table;
+mod index;
+mod listing;
+
+use porpoise_storage::catalog::Entry;
+use porpoise_syntax::ast::{Ident, Show, ShowFilter};
+use porpoise_types::{Collation, DataType, Field, IntSize, IntType, Result, Value};
+
+use crate::{Outcome, ResultSet, Session};
+use listing::Listing;
+
+pub(super) fn run(session: &Session, show: &Show) -> Result<Outcome> {
+    let (listing, filter) = match show {
+        Show::Databases { filter } => (databases(session, filter), filter),
+        Show::Tables {
+            full,
+            database,
+            filter,
+        } => (tables(session, database.as_ref(), *full, filter)?, filter),
+        Show::Columns {
+            full,
+            table,
+            filter,
+        } => (columns::list(session, table, *full)?, filter),
+        Show::Index { table, filter } => (index::list(session, table)?, filter),
+        Show::CreateTable(table) => (create::table(session, table)?, &None),
+        Show::CreateView(view) => (create::view(session, view)?, &None),
+        Show::CreateDatabase {
+            name,
+            if_not_exists,
+        } => (create::database(session, name, *if_not_exists)?, &None),
+        Show::Warnings => (warnings(session), &None),
+    };
+    let listing = listing.filtered(session, filter)?;
+    Ok(rows(session, listing.fields, &listing.rows))
+}
+
+pub(super) fn rows(session: &Session, fields: Vec<Field>, rows: &[Vec<Value>]) -> Outcome {
+    Outcome::Rows(ResultSet::known(session, fields, rows))
+}
+
+pub(super) fn text_field(name: &str, length: usize) -> Field {
+    field(name, DataType::varchar(length as u32, Collation::DEFAULT))
+}
+
+fn field(name: &str, ty: DataType) -> Field {
+    let (name, nullable) = (name.to_owned(), false);
+    Field { name, ty, nullable }
+}
+
+fn nullable(field: Field) -> Field {
+    Field {
+        nullable: true,
+        ..field
+    }
+}
+
+fn text_or_null(text: Option<impl AsRef<[u8]>>) -> Value {
+    text.map_or(Value::Null, Value::bytes)
+}
+
+fn databases(session: &Session, filter: &Option<ShowFilter>) -> Listing {
+    let catalog = session.catalog();
+    let rows = catalog
+        .schemas()
+        .keys()
+        .map(|name| vec![Value::bytes(&**name)]);
+    Listing {
+        fields: vec![names_field("Database", filter)],
+        rows: rows.collect(),
+    }
+}
+
+fn tables(
+    session: &Session,
+    database: Option<&Ident>,
+    full: bool,
+    filter: &Option<ShowFilter>,
+) -> Result<Listing> {
+    let database = match database {
+        Some(database) => &database.name,
+        None => session.require_database()?,
+    };
+    let mut fields = vec![names_field(&format!("Tables_in_{database}"), filter)];
+    fields.extend(full.then(|| text_field("Table_type", 11)));
+    let catalog = session.catalog();
+    let rows = catalog
+        .schema(database)?
+        .entries
+        .iter()
+        .map(|(name, entry)| {
+            let kind = match entry {
+                Entry::Table(_) => "BASE TABLE",
+                Entry::View(_) => "VIEW",
+            };
+            vec![Value::bytes(&**name), Value::bytes(kind)]
+        });
+    let rows = rows.collect();
+    Ok(Listing { fields, rows })
+}
+
+/// A column of case-sensitive names, whose title repeats the pattern.
+fn names_field(title: &str, filter: &Option<ShowFilter>) -> Field {
+    let title = match filter {
+        Some(ShowFilter::Like(pattern)) => {
+            &format!("{title} ({})", String::from_utf8_lossy(pattern))
+        }
+        _ => title,
+    };
+    field(title, DataType::varchar(64, Collation::Utf8mb4Bin))
+}
+
+fn warnings(session: &Session) -> Listing {
+    let code = field("Code", DataType::Int(IntType::new(IntSize::Int, true)));
+    let rows = session
+        .diagnostics
+        .conditions()
+        .into_iter()
+        .map(|(level, condition)| {
+            vec![
+                Value::bytes(format!("{level:?}")),
+                Value::int(condition.code().number),
+                Value::bytes(condition.message()),
+            ]
+        });
+    Listing {
+        fields: vec![text_field("Level", 7), code, text_field("Message", 512)],
+        rows: rows.collect(),
+    }
+}
