@@ -7,6 +7,7 @@ use porpoise_memory::{Growth, Pool};
 use porpoise_types::{Code, Error, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::pipeline::Berths;
 use crate::spill::{SpillOptions, Stash};
 
 /// The stack of a thread that walks plans and expressions, enough for the deepest that the
@@ -34,6 +35,7 @@ pub struct Engine {
     memory: Pool,
     sizes: Sizes,
     spill: SpillOptions,
+    berths: Arc<Berths>,
 }
 
 /// How work is cut up. It does not depend on the number of threads, so neither do answers.
@@ -93,7 +95,9 @@ impl Engine {
             spill: SpillOptions {
                 folder: options.temp_dir,
                 eager: options.stress,
+                piece_bytes: sizes.work_bytes / 4,
             },
+            berths: Berths::new(affordable.max(1)),
         })
     }
 
@@ -127,6 +131,10 @@ impl Engine {
     /// Runs `work` among the workers, so that its parallel iterators use them.
     pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         self.workers.install(work)
+    }
+
+    pub(crate) fn berths(&self) -> &Arc<Berths> {
+        &self.berths
     }
 
     pub(crate) fn spawn(&self, task: impl FnOnce() + Send + 'static) {

@@ -54,7 +54,7 @@ pub enum Op {
         keys: Vec<SortKey>,
         limit: Option<usize>,
     },
-    /// See the logical plan's limit. Its output is its input's.
+    /// See the logical plan's limit. Its output is its input's, which is sorted by `per`.
     Limit {
         offset: u64,
         count: u64,

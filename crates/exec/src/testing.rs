@@ -81,7 +81,14 @@ pub fn drain(operator: &mut dyn Operator, morsel: usize) -> Vec<Vec<i64>> {
 
 pub fn stash(root: &Pool, eager: bool) -> Arc<Stash> {
     let folder = std::env::temp_dir();
-    Stash::new(root.child("a test"), SpillOptions { folder, eager })
+    Stash::new(
+        root.child("a test"),
+        SpillOptions {
+            folder,
+            eager,
+            piece_bytes: 16 << 10,
+        },
+    )
 }
 
 pub fn rows_of(chunk: &Chunk) -> Vec<Vec<Value>> {

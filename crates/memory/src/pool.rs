@@ -3,10 +3,13 @@
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use porpoise_types::{Code, Error, Result};
+use porpoise_types::{Code, Control, Error, Result};
 
 use crate::arbitrator::Arbitrator;
 use crate::{Reclaim, Reservation};
+
+/// Room is made in steps of at most this, between which a query can be cancelled.
+const RECLAIM_STEP: usize = 8 << 20;
 
 /// A handle on one node of the tree.
 #[derive(Clone, Debug)]
@@ -36,6 +39,7 @@ struct Node {
     name: String,
     parent: Option<Pool>,
     process: Arc<Process>,
+    control: Arc<Control>,
     account: Mutex<Account>,
 }
 
@@ -70,21 +74,32 @@ impl Pool {
             arbitrator: Arbitrator::default(),
             admission: Mutex::default(),
         };
-        Pool::new("the process", None, Arc::new(process))
+        Pool::new("the process", None, Arc::new(process), Arc::default())
     }
 
     /// A pool whose use counts against this one. An error names it as what needed the memory.
     pub fn child(&self, name: &str) -> Pool {
-        Pool::new(name, Some(self.clone()), self.0.process.clone())
+        self.child_obeying(name, self.0.control.clone())
     }
 
-    fn new(name: &str, parent: Option<Pool>, process: Arc<Process>) -> Pool {
+    /// A [`child`](Self::child) for a statement that `control` can cancel.
+    pub fn child_obeying(&self, name: &str, control: Arc<Control>) -> Pool {
+        Pool::new(name, Some(self.clone()), self.0.process.clone(), control)
+    }
+
+    fn new(name: &str, parent: Option<Pool>, process: Arc<Process>, control: Arc<Control>) -> Pool {
         Pool(Arc::new(Node {
             name: name.to_owned(),
             parent,
             process,
+            control,
             account: Mutex::default(),
         }))
+    }
+
+    /// That of the statement it belongs to. Whatever works through much data checks it.
+    pub fn control(&self) -> &Control {
+        &self.0.control
     }
 
     /// An empty reservation, to be grown.
@@ -146,7 +161,7 @@ impl Pool {
 
     pub(crate) fn acquire(&self, bytes: usize) -> Result<()> {
         while !self.try_acquire(bytes) {
-            let hopeful = bytes <= self.limit() && self.0.process.arbitrator.make_room(bytes)?;
+            let hopeful = bytes <= self.limit() && self.make_room(bytes)?;
             if !hopeful {
                 // The last spill may have ended since the first try.
                 return if self.try_acquire(bytes) {
@@ -157,6 +172,21 @@ impl Pool {
             }
         }
         Ok(())
+    }
+
+    fn make_room(&self, bytes: usize) -> Result<bool> {
+        self.control().check()?;
+        let made = self.0.process.arbitrator.make_room(bytes.min(RECLAIM_STEP));
+        // What could not be written may be another query's, and this one may never spill itself.
+        made.map_err(|cause| {
+            let message = format!(
+                "Memory is full, and {} needs {} more. {}",
+                self.0.name,
+                describe(bytes),
+                cause.message()
+            );
+            Error::new(cause.code(), message)
+        })
     }
 
     /// Locks are taken from child to parent, and never held while arbitrating.

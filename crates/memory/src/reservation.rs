@@ -21,6 +21,10 @@ impl Reservation {
         self.bytes
     }
 
+    pub fn pool(&self) -> &Pool {
+        &self.pool
+    }
+
     pub fn grow(&mut self, bytes: usize) -> Result<()> {
         self.resize(self.bytes.saturating_add(bytes))
     }

@@ -1,9 +1,10 @@
 //! Tests of pools under one arbitrator.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use porpoise_types::{Code, Error, Result};
+use porpoise_types::{Code, Control, Error, Result};
 
 use crate::{Growth, Pool, Reclaim, Reservation};
 
@@ -11,6 +12,7 @@ use crate::{Growth, Pool, Reclaim, Reservation};
 struct Holder {
     pool: Pool,
     held: Mutex<Vec<Reservation>>,
+    given_up: AtomicUsize,
     kind: Kind,
 }
 
@@ -26,6 +28,7 @@ impl Holder {
         let holder = Arc::new(Holder {
             pool: root.child("a sort"),
             held: Mutex::default(),
+            given_up: AtomicUsize::new(0),
             kind,
         });
         holder
@@ -52,7 +55,8 @@ impl Reclaim for Holder {
         }
         let piece = self.held.lock().pop();
         std::thread::yield_now();
-        drop(piece);
+        let bytes = piece.map_or(0, |piece| piece.bytes());
+        self.given_up.fetch_add(bytes, Relaxed);
         Ok(())
     }
 
@@ -123,19 +127,47 @@ fn caches_go_first_and_then_the_largest_operator() {
 fn a_failed_spill_is_reported_and_changes_nothing() {
     let root = Pool::root(100);
     let _sort = Holder::new(&root, Kind::DiskFull, &[90]);
-    assert_eq!(root.reserve(20).unwrap_err().code(), Code::ERROR_ON_WRITE);
+    let error = root.child("a scan").reserve(20).unwrap_err();
+    assert_eq!(error.code(), Code::ERROR_ON_WRITE);
+    assert_eq!(
+        error.message(),
+        "Memory is full, and a scan needs 20 bytes more. disk full"
+    );
     assert_eq!(root.used(), 90);
+}
+
+#[test]
+fn a_cancelled_query_has_nothing_spilled_for_it() {
+    let (root, control) = (Pool::root(100), Arc::new(Control::default()));
+    let sort = Holder::new(&root, Kind::Operator, &[90]);
+    let scan = root
+        .child_obeying("a query", control.clone())
+        .child("a scan");
+    control.cancel();
+    assert_eq!(scan.reserve(20).unwrap_err().code(), Code::INTERRUPTED);
+    assert_eq!(sort.reclaimable(), 90);
 }
 
 #[test]
 fn queries_that_spill_each_other_all_finish() {
     let root = Pool::root(10_000);
+    let sizes = || (0..2000).map(|round| 100 + round % 500);
+    let holders = [(); 8].map(|()| Holder::new(&root, Kind::Operator, &[]));
     std::thread::scope(|scope| {
-        for _ in 0..8 {
-            let holder = Holder::new(&root, Kind::Operator, &[]);
-            scope.spawn(move || (0..2000).for_each(|round| holder.add(100 + round % 500)));
+        for holder in &holders {
+            scope.spawn(|| sizes().for_each(|bytes| holder.add(bytes)));
         }
     });
-    assert!(root.peak() <= 10_000);
+
+    // The holders' own counts, against which the pools' are checked.
+    let held: usize = holders.iter().map(|holder| holder.reclaimable()).sum();
+    for holder in &holders {
+        let accounted = holder.reclaimable() + holder.given_up.load(Relaxed);
+        assert_eq!(accounted, sizes().sum::<usize>());
+        holder.pool.release_unused();
+    }
+    assert!(held <= 10_000);
+    assert_eq!(root.used(), held);
+    drop(holders);
     assert_eq!(root.used(), 0);
 }

@@ -9,6 +9,8 @@ use crate::keys;
 use crate::rows::RowContainer;
 
 const EMPTY: u32 = u32::MAX;
+/// What a group takes beside its key, on average: its word and its share of the slots.
+pub const GROUP_BYTES: usize = 24;
 
 /// Gives each distinct key a group number, counting from zero in order of first appearance.
 pub struct GroupTable {
@@ -41,6 +43,11 @@ impl GroupTable {
 
     pub fn bytes(&self) -> usize {
         self.memory.bytes()
+    }
+
+    /// Like [`bytes`](Self::bytes), whatever room was [reserved](Self::reserve) ahead.
+    pub fn weight(&self) -> usize {
+        self.len() * GROUP_BYTES + self.keys.bytes()
     }
 
     pub fn keys(&self) -> Chunk {

@@ -31,8 +31,9 @@ impl Groups {
         self.table.len()
     }
 
-    pub fn bytes(&self) -> usize {
-        self.table.bytes() + self.memory.bytes()
+    /// About what they take. It depends on nothing but the chunks that were added.
+    pub fn weight(&self) -> usize {
+        self.table.weight() + self.memory.bytes()
     }
 
     pub fn reserve(&mut self, groups: usize) -> Result<()> {
@@ -51,8 +52,8 @@ impl Groups {
     }
 
     /// Adds rows that [`into_partial`](Self::into_partial) gave. `widths` says how many columns
-    /// of state each aggregate has.
-    pub fn merge(&mut self, partial: &Chunk, widths: &[usize]) -> Result<()> {
+    /// of state each aggregate has. Gives the group of each row.
+    pub fn merge(&mut self, partial: &Chunk, widths: &[usize]) -> Result<Vec<u32>> {
         let (front, states) = partial
             .columns()
             .split_at(partial.columns().len() - widths.iter().sum::<usize>());
@@ -65,7 +66,8 @@ impl Groups {
         for (accumulator, &width) in self.accumulators.iter_mut().zip(widths) {
             accumulator.merge(&groups, &states.by_ref().take(width).collect::<Vec<_>>())?;
         }
-        self.settle()
+        self.settle()?;
+        Ok(groups)
     }
 
     /// The group of each row, with a state ready for it in every accumulator.

@@ -7,7 +7,7 @@ use porpoise_vector::Chunk;
 
 use super::HashAggregation;
 use super::groups::Groups;
-use super::phases::Partial;
+use super::phases::Partials;
 use crate::pipeline::{Sink, SinkInput};
 
 /// Which columns of a chunk go where in an aggregation.
@@ -23,7 +23,7 @@ pub struct Intake(pub Vec<Route>);
 
 impl Sink for Intake {
     fn input(self: Arc<Self>) -> Result<Box<dyn SinkInput>> {
-        let start = |route: &Route| (route.aggregation.groups(), Vec::new());
+        let start = |route: &Route| (route.aggregation.groups(), Partials::default());
         Ok(Box::new(Input {
             states: self.0.iter().map(start).collect(),
             intake: self,
@@ -34,7 +34,30 @@ impl Sink for Intake {
 struct Input {
     intake: Arc<Intake>,
     /// For each route, the groups being filled and the morsel's finished ones.
-    states: Vec<(Groups, Vec<Partial>)>,
+    states: Vec<(Groups, Partials)>,
+}
+
+impl Input {
+    fn flush(&mut self, route: usize) -> Result<()> {
+        let (routes, (groups, partials)) = (&self.intake.0, &mut self.states[route]);
+        routes[route]
+            .aggregation
+            .flush(groups, partials, routes.len())
+    }
+
+    /// A route whose groups must be flushed before their morsel ends, as a join can make a morsel
+    /// any size. They cannot be spilled, so all routes together get one unit of memory.
+    fn fullest(&self) -> Option<usize> {
+        let (routes, groups) = (&self.intake.0, |route: usize| &self.states[route].0);
+        let sizes = routes[0].aggregation.sizes;
+        let mut keyed = (0..routes.len()).filter(|&route| !routes[route].keys.is_empty());
+        let weight = |route: usize| groups(route).weight();
+        if keyed.clone().map(weight).sum::<usize>() > sizes.work_bytes {
+            keyed.max_by_key(|&route| weight(route))
+        } else {
+            keyed.find(|&route| groups(route).len() > sizes.morsel_rows)
+        }
+    }
 }
 
 impl SinkInput for Input {
@@ -45,26 +68,25 @@ impl SinkInput for Input {
                 .map(|&position| chunk.columns()[position].to_flat())
                 .collect()
         };
-        for (route, (groups, partials)) in self.intake.0.iter().zip(&mut self.states) {
+        for (route, (groups, _)) in self.intake.0.iter().zip(&mut self.states) {
             let args: Vec<_> = route
                 .args
                 .iter()
                 .map(|args| args.as_ref().map(flatten))
                 .collect();
             groups.update(&chunk.project(&route.keys), &args)?;
-            if route.aggregation.is_full(groups) {
-                partials.extend(route.aggregation.flush(groups)?);
-            }
+        }
+        while let Some(route) = self.fullest() {
+            self.flush(route)?;
         }
         Ok(())
     }
 
     fn end_morsel(&mut self, morsel: usize) -> Result<()> {
-        for (route, (groups, partials)) in self.intake.0.iter().zip(&mut self.states) {
-            partials.extend(route.aggregation.flush(groups)?);
-            route
-                .aggregation
-                .deposit(morsel, std::mem::take(partials))?;
+        for route in 0..self.states.len() {
+            self.flush(route)?;
+            let partials = std::mem::take(&mut self.states[route].1);
+            self.intake.0[route].aggregation.deposit(morsel, partials)?;
         }
         Ok(())
     }

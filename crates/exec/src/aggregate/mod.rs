@@ -13,7 +13,10 @@ mod group_table;
 mod groups;
 mod intake;
 mod phases;
+mod results;
+#[cfg(test)]
+mod tests;
 
-pub use group_table::GroupTable;
+use group_table::GroupTable;
 pub use intake::{Intake, Route};
 pub use phases::HashAggregation;

@@ -1,16 +1,16 @@
-//! What lies between the partial and the final phase, and the final phase itself.
+//! What lies between the partial and the final phase.
 
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use porpoise_functions::Context;
 use porpoise_functions::aggregate::AggregateCall;
-use porpoise_memory::Reservation;
 use porpoise_types::{DataType, Result};
-use porpoise_vector::Chunk;
 use rayon::prelude::*;
 
+use super::group_table::GROUP_BYTES;
 use super::groups::Groups;
+use super::results::Results;
 use crate::Sizes;
 use crate::pipeline::{Feed, InOrder};
 use crate::spill::{Kept, Partitioner, Partitions, Stash, pieces};
@@ -21,38 +21,43 @@ const FEW_CHUNKS: usize = 4;
 /// Partial results are merged early once they hold this many morsels' worth of groups. That
 /// keeps their size in step with the number of groups, not of rows.
 const WAITING_MORSELS: usize = 32;
+/// How many batches a worker splits before their pieces are put in place.
+const SPLITS_PER_TURN: usize = 16;
 
 pub struct HashAggregation {
-    key_types: Vec<DataType>,
+    pub(super) key_types: Vec<DataType>,
     aggregates: Vec<AggregateCall>,
     /// How many columns each aggregate's state has.
-    state_widths: Vec<usize>,
-    stash: Arc<Stash>,
-    context: Arc<Context>,
-    sizes: Sizes,
+    pub(super) state_widths: Vec<usize>,
+    pub(super) stash: Arc<Stash>,
+    pub(super) context: Arc<Context>,
+    pub(super) sizes: Sizes,
     arrivals: Mutex<InOrder<Partial>>,
-    waiting: Mutex<Waiting>,
+    waiting: Mutex<Partials>,
 }
 
 /// The groups of a morsel, or of part of one.
-pub enum Partial {
+enum Partial {
     Whole(Vec<Kept>),
     Split(Partitions),
 }
 
+/// In scan order.
 #[derive(Default)]
-struct Waiting {
-    /// In morsel order.
-    partials: Vec<Partial>,
+pub(super) struct Partials {
+    list: Vec<Partial>,
     groups: usize,
+    /// How many of the list are split.
+    splits: usize,
     /// How many groups were left when they were last merged early.
     after_merging: usize,
 }
 
-impl Waiting {
-    fn extend(&mut self, partials: Vec<Partial>) {
-        self.groups += partials.iter().map(Partial::groups).sum::<usize>();
-        self.partials.extend(partials);
+impl Partials {
+    fn push(&mut self, partial: Partial) {
+        self.groups += partial.groups();
+        self.splits += usize::from(matches!(partial, Partial::Split(_)));
+        self.list.push(partial);
     }
 }
 
@@ -99,56 +104,80 @@ impl HashAggregation {
         Groups::new(&self.key_types, &self.aggregates, self.stash.pool())
     }
 
-    /// Whether a worker's groups must be flushed before their morsel ends, as a join can make a
-    /// morsel any size.
-    pub(super) fn is_full(&self, groups: &Groups) -> bool {
-        groups.len() > self.sizes.morsel_rows
-            || (groups.bytes() > self.sizes.work_bytes && !self.key_types.is_empty())
-    }
-
-    /// Empties a worker's groups into the stash.
-    pub(super) fn flush(&self, groups: &mut Groups) -> Result<Option<Partial>> {
+    /// Empties a worker's groups, which are those of one of so many `routes`, into the stash.
+    pub(super) fn flush(
+        &self,
+        groups: &mut Groups,
+        partials: &mut Partials,
+        routes: usize,
+    ) -> Result<()> {
         let count = groups.len();
         if count == 0 {
-            return Ok(None);
+            return Ok(());
         }
         let (chunk, memory) = std::mem::replace(groups, self.groups()).into_partial()?;
         // The next morsel is likely to have as many groups.
-        groups.reserve(count)?;
-        Ok(Some(if self.is_few(count) {
+        groups.reserve(count.min(self.sizes.work_bytes / routes / GROUP_BYTES))?;
+        let partial = if self.is_few(count) {
             Partial::Whole(vec![self.stash.adopt(chunk, memory, count)?])
         } else {
-            Partial::Split(PARTITIONER.split(&chunk, &self.stash)?)
-        }))
+            let partitions = PARTITIONER.split(&chunk, &self.stash)?;
+            drop((chunk, memory));
+            Partial::Split(partitions)
+        };
+        self.add(partials, partial)
     }
 
     fn is_few(&self, groups: usize) -> bool {
         self.key_types.is_empty() || groups <= FEW_CHUNKS * self.sizes.chunk_rows
     }
 
-    pub(super) fn deposit(&self, morsel: usize, partials: Vec<Partial>) -> Result<()> {
-        self.arrivals.lock().finish(morsel, partials);
+    pub(super) fn deposit(&self, morsel: usize, partials: Partials) -> Result<()> {
+        self.arrivals.lock().finish(morsel, partials.list);
         // A worker that finds another one merging leaves its results to a later turn.
-        let Some(mut waiting) = self.waiting.try_lock() else {
-            return Ok(());
-        };
-        waiting.extend(self.arrivals.lock().take_ready());
-        let patience = (WAITING_MORSELS * self.sizes.morsel_rows).max(2 * waiting.after_merging);
-        if waiting.groups > patience && !self.key_types.is_empty() {
-            let partials = std::mem::take(&mut *waiting).partials;
-            waiting.extend(vec![Partial::Split(self.merge_early(partials)?)]);
-            waiting.after_merging = waiting.groups;
+        match self.waiting.try_lock() {
+            Some(mut waiting) => self.add_arrivals(&mut waiting),
+            None => Ok(()),
         }
+    }
+
+    /// They are added one by one, so what gets merged does not depend on how many are ready.
+    fn add_arrivals(&self, waiting: &mut Partials) -> Result<()> {
+        let ready = self.arrivals.lock().take_ready();
+        ready.into_iter().try_for_each(|it| self.add(waiting, it))
+    }
+
+    /// Keeps both the groups and the pieces of `partials` from piling up.
+    fn add(&self, partials: &mut Partials, partial: Partial) -> Result<()> {
+        partials.push(partial);
+        let patience = (WAITING_MORSELS * self.sizes.morsel_rows).max(2 * partials.after_merging);
+        let merges = partials.groups > patience && !self.key_types.is_empty();
+        if !merges && partials.splits < pieces::most_small(&self.stash, PARTITIONER.count()) {
+            return Ok(());
+        }
+        let Partials {
+            list,
+            after_merging,
+            ..
+        } = std::mem::take(partials);
+        let mut partitions = Partitions::default();
+        for partial in self.batched(list) {
+            partitions.append(self.split(partial)?, &self.stash)?;
+        }
+        if merges {
+            self.merge_early(&mut partitions)?;
+        }
+        partials.push(Partial::Split(partitions));
+        partials.after_merging = if merges {
+            partials.groups
+        } else {
+            after_merging
+        };
         Ok(())
     }
 
     /// Merges each partition into one piece, for as long as that at least halves them.
-    fn merge_early(&self, partials: Vec<Partial>) -> Result<Partitions> {
-        let split = self
-            .batched(partials)
-            .into_iter()
-            .map(|partial| self.split(partial));
-        let mut partitions = concatenate(split.collect::<Result<_>>()?);
+    fn merge_early(&self, partitions: &mut Partitions) -> Result<()> {
         for partition in partitions
             .0
             .iter_mut()
@@ -165,22 +194,27 @@ impl HashAggregation {
                 break;
             }
         }
-        Ok(partitions)
+        Ok(())
     }
 
     /// Puts small neighbours together, so that splitting them gives pieces of a useful size.
     fn batched(&self, partials: Vec<Partial>) -> Vec<Partial> {
-        let (mut batched, mut groups) = (Vec::new(), 0);
+        let (mut batched, mut groups, mut bytes) = (Vec::new(), 0, 0);
         for partial in partials {
-            groups += partial.groups();
+            let size = match &partial {
+                Partial::Whole(whole) => (partial.groups(), pieces::flat_bytes(whole)),
+                Partial::Split(_) => (0, 0),
+            };
+            (groups, bytes) = (groups + size.0, bytes + size.1);
             match (batched.last_mut(), partial) {
                 (Some(Partial::Whole(batch)), Partial::Whole(more))
-                    if groups <= self.sizes.morsel_rows / 2 =>
+                    if groups <= self.sizes.morsel_rows / 2
+                        && bytes <= self.sizes.work_bytes / 2 =>
                 {
                     batch.extend(more)
                 }
                 (_, partial) => {
-                    groups = partial.groups();
+                    (groups, bytes) = size;
                     batched.push(partial);
                 }
             }
@@ -197,112 +231,50 @@ impl HashAggregation {
         }
     }
 
-    fn merge(&self, partition: Vec<Kept>) -> Result<Groups> {
+    pub(super) fn merge(&self, partition: Vec<Kept>) -> Result<Groups> {
         let mut groups = self.groups();
         groups.reserve(pieces::count_rows(&partition).min(2 * self.sizes.morsel_rows))?;
         for piece in pieces::replay(partition) {
-            self.context.control.check()?;
             groups.merge(&piece?, &self.state_widths)?;
         }
         Ok(groups)
     }
 
     /// The final phase, as a source with a morsel for each partition. Few groups make one
-    /// partition, and so come out in order of first appearance.
-    pub fn no_more_input(self: Arc<Self>) -> Result<Feed> {
+    /// partition, and so come out in order of first appearance. So do those of each partition, if
+    /// they must be `ordered`.
+    pub fn no_more_input(self: Arc<Self>, ordered: bool) -> Result<Feed> {
         let mut waiting = std::mem::take(&mut *self.waiting.lock());
-        waiting.extend(self.arrivals.lock().take_ready());
-        let (partitioner, partitions) = if self.is_few(waiting.groups) && waiting.after_merging == 0
-        {
-            let wholes = waiting
-                .partials
-                .into_iter()
-                .flat_map(|partial| match partial {
-                    Partial::Whole(whole) => whole,
-                    Partial::Split(split) => split.0.concat(),
-                });
+        self.add_arrivals(&mut waiting)?;
+        let (partitioner, partitions) = if self.is_few(waiting.groups) && waiting.splits == 0 {
+            let wholes = waiting.list.into_iter().flat_map(|partial| match partial {
+                Partial::Whole(whole) => whole,
+                Partial::Split(split) => split.0.concat(),
+            });
             (Partitioner::WHOLE, vec![wholes.collect()])
         } else {
-            let split = self
-                .batched(waiting.partials)
-                .into_par_iter()
-                .map(|it| self.split(it));
-            (PARTITIONER, concatenate(split.collect::<Result<_>>()?).0)
+            (PARTITIONER, self.split_in_parallel(waiting.list)?.0)
         };
 
         let partitions: Vec<Mutex<Vec<Kept>>> = partitions.into_iter().map(Mutex::new).collect();
-        Ok(Feed::generated(
-            partitions.len(),
-            self.sizes.chunk_rows,
-            move |partition| {
-                let pieces = std::mem::take(&mut *partitions[partition].lock());
-                let pending = vec![(pieces, Some(partitioner))];
-                Results {
-                    aggregation: self.clone(),
-                    pending,
-                    memory: None,
-                }
-            },
-        ))
+        let (morsels, chunk_rows) = (partitions.len(), self.sizes.chunk_rows);
+        Ok(Feed::generated(morsels, chunk_rows, move |partition| {
+            let pieces = std::mem::take(&mut *partitions[partition].lock());
+            Results::new(self.clone(), pieces, partitioner, ordered)
+        }))
     }
-}
 
-fn concatenate(all: Vec<Partitions>) -> Partitions {
-    let mut whole = Partitions::default();
-    all.into_iter()
-        .for_each(|partitions| whole.append(partitions));
-    whole
-}
-
-/// The finished groups of one partition, in as many parts as it takes to fit them in memory.
-struct Results {
-    aggregation: Arc<HashAggregation>,
-    /// The parts to do, last first, each with the partitioner that made it. That is `None` if
-    /// cutting did not help, because the pieces repeat a few groups.
-    pending: Vec<(Vec<Kept>, Option<Partitioner>)>,
-    /// For the chunk given last.
-    memory: Option<Reservation>,
-}
-
-impl Iterator for Results {
-    type Item = Result<Chunk>;
-
-    fn next(&mut self) -> Option<Result<Chunk>> {
-        self.memory = None;
-        let (part, partitioner) = self.pending.pop()?;
-        Some(self.work_on(part, partitioner))
-    }
-}
-
-impl Results {
-    fn work_on(&mut self, part: Vec<Kept>, partitioner: Option<Partitioner>) -> Result<Chunk> {
-        let HashAggregation {
-            key_types,
-            stash,
-            context,
-            sizes,
-            ..
-        } = &*self.aggregation;
-        let parts = pieces::flat_bytes(&part).div_ceil(sizes.work_bytes);
-        let too_large = parts > 1 && !key_types.is_empty();
-        if let Some(finer) = partitioner
-            .filter(|_| too_large)
-            .and_then(|it| it.refine(2 * parts))
-        {
-            let mut parts = finer.split_all(part, stash, sizes.work_bytes / 2)?.0;
-            parts.retain(|part| !part.is_empty());
-            let helped = (parts.len() > 1).then_some(finer);
-            self.pending
-                .extend(parts.into_iter().rev().map(|part| (part, helped)));
-            return Ok(Chunk::default());
+    fn split_in_parallel(&self, partials: Vec<Partial>) -> Result<Partitions> {
+        let (mut batches, mut whole) = (self.batched(partials), Partitions::default());
+        while !batches.is_empty() {
+            let turn = batches
+                .len()
+                .min(SPLITS_PER_TURN * rayon::current_num_threads());
+            let split = batches.par_drain(..turn).map(|it| self.split(it));
+            for partitions in split.collect::<Result<Vec<_>>>()? {
+                whole.append(partitions, &self.stash)?;
+            }
         }
-
-        let mut groups = self.aggregation.merge(part)?;
-        if key_types.is_empty() {
-            groups.assign(&Chunk::new(Vec::new(), 1), None)?;
-        }
-        let (chunk, memory) = groups.finish(context)?;
-        self.memory = Some(memory);
-        Ok(chunk)
+        Ok(whole)
     }
 }

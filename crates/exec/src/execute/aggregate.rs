@@ -57,23 +57,23 @@ impl Executor<'_> {
         for (args, groups) in distinct {
             let positions: Vec<usize> = (keys.len()..keys.len() + args.len()).collect();
             let takes = |call: &AggregateCall| call.distinct && call.args == args;
-            let args = aggregates
+            let columns = aggregates
                 .iter()
                 .map(|call| takes(call).then(|| positions.clone()));
-            let (aggregation, args) = (main.clone(), args.collect());
             let route = Route {
-                aggregation,
+                aggregation: main.clone(),
                 keys: key_positions.clone(),
-                args,
+                args: columns.collect(),
             };
             main.next_pipeline();
+            let ordered = aggregates.iter().any(|it| takes(it) && !is_symmetric(it));
             self.run(
                 node,
-                vec![self.finish(groups)?],
+                vec![self.finish(groups, ordered)?],
                 Arc::new(Intake(vec![route])),
             )?;
         }
-        self.finish(main)
+        self.finish(main, self.ordered)
     }
 
     fn aggregation(
@@ -93,23 +93,29 @@ impl Executor<'_> {
         )
     }
 
-    fn finish(&self, aggregation: Arc<HashAggregation>) -> Result<Feed> {
-        self.engine.install(|| aggregation.no_more_input())
+    fn finish(&self, aggregation: Arc<HashAggregation>, ordered: bool) -> Result<Feed> {
+        self.engine.install(|| aggregation.no_more_input(ordered))
     }
 }
 
 /// Whether the groups' values could change with the order of the input: which of several equal
 /// values is shown, or how a floating-point sum rounds.
 fn depends_on_order(keys: &[Expr], aggregates: &[AggregateCall]) -> bool {
-    let has_one_form = |expr: &Expr| match expr.ty.lane() {
+    !(keys.iter().all(has_one_form) && aggregates.iter().all(is_symmetric))
+}
+
+fn has_one_form(expr: &Expr) -> bool {
+    match expr.ty.lane() {
         Lane::Exact => true,
         Lane::Real => false,
         Lane::Bytes => expr.ty.collation().is_bytewise(),
-    };
-    let is_symmetric = |call: &AggregateCall| match call.function.name {
+    }
+}
+
+fn is_symmetric(call: &AggregateCall) -> bool {
+    match call.function.name {
         "count" => true,
         "sum" | "avg" | "min" | "max" => call.args.iter().all(has_one_form),
         _ => false,
-    };
-    !(keys.iter().all(has_one_form) && aggregates.iter().all(is_symmetric))
+    }
 }

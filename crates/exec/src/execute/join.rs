@@ -216,7 +216,7 @@ impl Executor<'_> {
         let keys = positions.map(|position| SortColumn::new(position, DataType::BIGINT, true));
         let output = (0..node.output.len()).collect();
         let sort = OrderBy::new(keys.collect(), output, None, stash, sizes);
-        let sort = Arc::new(sort.obeying(&self.context.control));
+        let sort = Arc::new(sort);
         self.run(node, vec![joined], sort.clone())?;
         Ok(vec![self.engine.install(|| sort.no_more_input())?])
     }

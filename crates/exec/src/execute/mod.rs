@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use porpoise_functions::{ColumnId, Context, Evaluator, Expr, evaluate_constant};
 use porpoise_memory::Pool;
-use porpoise_types::{DataType, Error, Result};
+use porpoise_types::{Error, Result};
 use porpoise_vector::{Chunk, FlatBuilder};
 use profile::Meter;
 pub use profile::{NodeProfile, Profile};
@@ -30,7 +30,7 @@ use crate::pipeline::{ChunkStream, Feed, Run, Sink};
 use crate::plan::{JoinFilterId, Node, Op, PhysicalPlan, Scan};
 use crate::scan::TableScan;
 use crate::sort::Threshold;
-use crate::spill::Kept;
+use crate::spill::{Kept, pieces};
 
 struct Executor<'a> {
     engine: &'a Engine,
@@ -80,12 +80,7 @@ impl Executor<'_> {
     }
 
     fn meter(&mut self, node: &Node) -> Arc<Meter> {
-        let start = || {
-            Meter::new(
-                self.engine.stash(self.pool.child(purpose(&node.op))),
-                self.context.control.clone(),
-            )
-        };
+        let start = || Meter::new(self.engine.stash(self.pool.child(purpose(&node.op))));
         self.meters[node.id].get_or_insert_with(start).clone()
     }
 
@@ -201,12 +196,15 @@ impl Executor<'_> {
         } else {
             self.with_order(true, |this| this.feeds(input))?
         };
-        let keys = (positions(per, &input.output)?, &self.types(per)[..]);
+        let collations = per.iter().map(|&id| self.plan.columns.ty(id).collation());
+        let keys = positions(per, &input.output)?
+            .into_iter()
+            .zip(collations)
+            .collect();
         Ok(Limit::new(
             ChunkStream::start(self.engine, feeds),
             range,
             keys,
-            self.meter(node).pool(),
         ))
     }
 
@@ -214,7 +212,7 @@ impl Executor<'_> {
         let mut limit = self.start_limit(node, range, per)?;
         let (stash, mut kept) = (self.meter(node).stash.clone(), Vec::new());
         while let Some(chunk) = limit.next_chunk()? {
-            kept.push(stash.keep(&chunk)?);
+            pieces::extend(&mut kept, vec![stash.keep(&chunk)?], 1, &stash)?;
         }
         Ok(replay(
             kept,
@@ -235,13 +233,6 @@ impl Executor<'_> {
         columns
             .iter()
             .map(|&id| self.plan.columns.expr(id))
-            .collect()
-    }
-
-    fn types(&self, columns: &[ColumnId]) -> Vec<DataType> {
-        columns
-            .iter()
-            .map(|&id| self.plan.columns.ty(id).clone())
             .collect()
     }
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use porpoise_memory::Pool;
-use porpoise_types::{Control, Result};
+use porpoise_types::Result;
 use porpoise_vector::Chunk;
 
 use crate::pipeline::{Feed, Next, Operator, Sink, SinkInput};
@@ -29,7 +29,6 @@ pub struct NodeProfile {
 /// A running node's counters, and where it keeps its data.
 pub struct Meter {
     pub stash: Arc<Stash>,
-    control: Arc<Control>,
     rows: AtomicU64,
     nanos: AtomicU64,
 }
@@ -40,10 +39,9 @@ thread_local! {
 }
 
 impl Meter {
-    pub fn new(stash: Arc<Stash>, control: Arc<Control>) -> Arc<Meter> {
+    pub fn new(stash: Arc<Stash>) -> Arc<Meter> {
         Arc::new(Meter {
             stash,
-            control,
             rows: AtomicU64::new(0),
             nanos: AtomicU64::new(0),
         })
@@ -106,7 +104,7 @@ impl Operator for Measured<Box<dyn Operator>> {
     }
 
     fn next(&mut self, chunk: &mut Chunk) -> Result<Next> {
-        self.meter.control.check()?;
+        self.meter.pool().control().check()?;
         let next = self.meter.time(|| self.inner.next(chunk))?;
         if next == Next::Ready {
             self.meter.count(chunk);
@@ -130,7 +128,7 @@ impl Sink for Measured<Arc<dyn Sink>> {
 
 impl SinkInput for Measured<Box<dyn SinkInput>> {
     fn add_input(&mut self, morsel: usize, chunk: Chunk) -> Result<()> {
-        self.meter.control.check()?;
+        self.meter.pool().control().check()?;
         self.meter.time(|| self.inner.add_input(morsel, chunk))
     }
 

@@ -35,7 +35,9 @@ impl Engine {
             engine: self,
             plan: &plan,
             context: &context,
-            pool: self.memory().child("a query"),
+            pool: self
+                .memory()
+                .child_obeying("a query", context.control.clone()),
             meters: vec![None; plan.node_count],
             join_filters: HashMap::new(),
             thresholds: HashMap::new(),

@@ -32,7 +32,7 @@ impl Executor<'_> {
         let (keys, output) = (keys.collect(), positions(&node.output, &input.output)?);
         let (meter, sizes) = (self.meter(node), self.engine.sizes());
         let sort = OrderBy::new(keys, output, limit, meter.stash.clone(), sizes);
-        let sort = Arc::new(sort.obeying(&self.context.control));
+        let sort = Arc::new(sort);
         self.thresholds
             .extend(sort.threshold().map(|threshold| (node.id, threshold)));
         let feeds = self.feeds(input)?;

@@ -60,6 +60,7 @@ impl Built {
         for position in
             (spec.key_count()..lanes.len()).filter(|&at| spec.build_lanes[at] == Lane::Bytes)
         {
+            memory.pool().control().check()?;
             dictionaries[position] =
                 replace_with_codes(&mut chunks, position, spec.sizes.chunk_rows);
             lanes[position] = if dictionaries[position].is_some() {
@@ -68,7 +69,7 @@ impl Built {
                 Lane::Bytes
             };
         }
-        let mut rows = RowContainer::new(&lanes);
+        let rows = RowContainer::new(&lanes);
         let entries: usize = dictionaries
             .iter()
             .flatten()
@@ -76,13 +77,18 @@ impl Built {
             .sum();
         let stored = rows.cost_of(&chunks) + entries + count;
         memory.resize(stored.max(memory.bytes()))?;
-        rows.store(&chunks, parallel);
+        let rows = rows.with(&chunks, parallel, memory.pool().control())?;
         drop((chunks, loaded));
 
         let all = selection::all(count);
-        let keys: Vec<Flat> = (0..spec.key_count())
-            .map(|key| rows.extract(key, &all))
-            .collect();
+        let key = |key| {
+            memory
+                .pool()
+                .control()
+                .check()
+                .map(|()| rows.extract(key, &all))
+        };
+        let keys: Vec<Flat> = (0..spec.key_count()).map(key).collect::<Result<_>>()?;
         let options = (spec.collations.clone(), spec.null_safe.clone());
         memory.resize(stored)?;
         let table = JoinTable::build(&keys, count, options, &mut memory, parallel)?;

@@ -10,6 +10,8 @@ use crate::keys::mix;
 const EXACT_BITS: u64 = 1 << 23;
 const EXACT_BITS_PER_KEY: u64 = 512;
 const BLOOM_BITS_PER_KEY: usize = 16;
+/// Between steps, the query can be cancelled.
+const KEYS_PER_STEP: usize = 1 << 16;
 
 /// Passes every value that is a key, and few others.
 pub struct JoinFilter {
@@ -51,13 +53,16 @@ impl JoinFilter {
             exact,
             _memory: memory,
         };
-        for &key in keys.values().exact::<i64>().iter() {
-            let (word, mask) = if exact {
-                filter.exact_bit(key)
-            } else {
-                filter.bloom_bits(key)
-            };
-            filter.bits[word] |= mask;
+        for keys in keys.values().exact::<i64>().chunks(KEYS_PER_STEP) {
+            pool.control().check()?;
+            for &key in keys {
+                let (word, mask) = if exact {
+                    filter.exact_bit(key)
+                } else {
+                    filter.bloom_bits(key)
+                };
+                filter.bits[word] |= mask;
+            }
         }
         Ok(Some(filter))
     }

@@ -1,6 +1,6 @@
 //! Turning join keys into one word for each row.
 
-use porpoise_types::{Collation, Lane};
+use porpoise_types::{Collation, Control, Lane, Result};
 use porpoise_vector::{Column, Flat, Width};
 
 use crate::keys;
@@ -67,6 +67,23 @@ impl KeyCodec {
                     columns.all(|((a, b), &by)| keys::equal(a.get(a_row), b.get(b_row), by))
                 }
             }
+    }
+
+    /// Like [`encode`](Self::encode), in steps between which `control` can cancel it.
+    pub fn encode_many(&self, columns: &[Flat], rows: usize, control: &Control) -> Result<Keys> {
+        const STEP: usize = 1 << 14;
+        let mut words = Vec::with_capacity(rows);
+        for start in (0..rows).step_by(STEP) {
+            control.check()?;
+            let rows = STEP.min(rows - start);
+            let part: Vec<Flat> = columns.iter().map(|it| it.slice(start, rows)).collect();
+            words.extend(self.encode(&part, rows).words);
+        }
+        let columns = match self {
+            KeyCodec::Packed(_) => Vec::new(),
+            KeyCodec::Hashed { .. } => columns.to_vec(),
+        };
+        Ok(Keys { words, columns })
     }
 
     pub fn encode(&self, columns: &[Flat], rows: usize) -> Keys {

@@ -22,7 +22,8 @@ pub struct Scatter {
     stash: Arc<Stash>,
     /// Whether each row also gets a last column: its position in the input, negated.
     numbered: bool,
-    batches: Mutex<InOrder<Partitions>>,
+    /// The morsels that wait for earlier ones, and the rows that are in place.
+    partitions: Mutex<(InOrder<Partitions>, Partitions)>,
 }
 
 impl Scatter {
@@ -37,17 +38,13 @@ impl Scatter {
             partitioner,
             stash,
             numbered,
-            batches: Mutex::default(),
+            partitions: Mutex::default(),
         }
     }
 
     pub fn no_more_input(&self) -> Partitions {
-        let mut whole = Partitions(vec![Vec::new(); self.partitioner.count()]);
-        self.batches
-            .lock()
-            .take_ready()
-            .into_iter()
-            .for_each(|batch| whole.append(batch));
+        let mut whole = std::mem::take(&mut self.partitions.lock().1);
+        whole.0.resize_with(self.partitioner.count(), Vec::new);
         whole
     }
 }
@@ -60,7 +57,7 @@ impl Sink for Scatter {
             chunks: Vec::new(),
             memory,
             rows: 0,
-            batches: Vec::new(),
+            partitions: Partitions::default(),
         }))
     }
 }
@@ -72,7 +69,7 @@ struct Input {
     memory: Reservation,
     /// The morsel's rows so far, and those of them that are partitioned.
     rows: i64,
-    batches: Vec<Partitions>,
+    partitions: Partitions,
 }
 
 impl Input {
@@ -81,8 +78,8 @@ impl Input {
             self.memory.grow(self.memory.bytes())?;
             let whole = Chunk::concat(&std::mem::take(&mut self.chunks));
             self.memory.resize(whole.bytes())?;
-            self.batches
-                .push(self.sink.partitioner.split(&whole, &self.sink.stash)?);
+            let split = self.sink.partitioner.split(&whole, &self.sink.stash)?;
+            self.partitions.append(split, &self.sink.stash)?;
         }
         self.memory.resize(0)
     }
@@ -120,10 +117,9 @@ impl SinkInput for Input {
     fn end_morsel(&mut self, morsel: usize) -> Result<()> {
         self.flush()?;
         self.rows = 0;
-        self.sink
-            .batches
-            .lock()
-            .finish(morsel, std::mem::take(&mut self.batches));
-        Ok(())
+        let (arrivals, whole) = &mut *self.sink.partitions.lock();
+        arrivals.finish(morsel, vec![std::mem::take(&mut self.partitions)]);
+        let mut ready = arrivals.take_ready().into_iter();
+        ready.try_for_each(|later| whole.append(later, &self.sink.stash))
     }
 }

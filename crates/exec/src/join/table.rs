@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use porpoise_memory::Reservation;
-use porpoise_types::{Collation, Error, Result};
+use porpoise_types::{Collation, Control, Error, Result};
 use porpoise_vector::{Flat, selection};
 use rayon::prelude::*;
 
@@ -111,7 +111,8 @@ impl JoinTable {
         };
         memory.grow(4 * slots.count + 12 * rows)?;
 
-        let keys = codec.encode(columns, rows);
+        let control = memory.pool().control();
+        let keys = codec.encode_many(columns, rows, control)?;
         let next = std::iter::repeat_with(AtomicU32::default)
             .take(rows)
             .collect();
@@ -133,18 +134,19 @@ impl JoinTable {
         let share = slots.count.div_ceil(tasks);
         let shares = heads[..slots.count].par_chunks_mut(share).enumerate();
         let unique = shares
-            .map(|(task, heads)| table.link(task * share, heads))
-            .min();
-        (table.heads, table.unique) = (heads, unique.unwrap_or(true));
+            .map(|(task, heads)| table.link(task * share, heads, control))
+            .try_reduce(|| true, |a, b| Ok(a && b))?;
+        (table.heads, table.unique) = (heads, unique);
         Ok(table)
     }
 
     /// Links the rows whose slots are `heads`, which start at slot `first`. Going backwards
     /// leaves chains in row order. Tells whether the rows' keys are all different.
-    fn link(&self, first: usize, heads: &mut [u32]) -> bool {
+    fn link(&self, first: usize, heads: &mut [u32], control: &Control) -> Result<bool> {
         const BLOCK: usize = 2048;
         let mut unique = true;
         for (block, words) in self.keys.words.chunks(BLOCK).enumerate().rev() {
+            control.check()?;
             let slots: Vec<usize> = words
                 .iter()
                 .map(|&word| self.slots.of(word).wrapping_sub(first))
@@ -158,7 +160,7 @@ impl JoinTable {
                 *head = row as u32 + 1;
             }
         }
-        unique
+        Ok(unique)
     }
 
     pub fn rows(&self) -> usize {
@@ -335,6 +337,18 @@ mod tests {
                 assert_eq!(matches(&build, &probe, 7), expected);
             }
         }
+    }
+
+    #[test]
+    fn a_cancelled_query_builds_no_table() {
+        let query = Pool::root(usize::MAX);
+        query.control().cancel();
+        let (keys, options) = ([vec![1_i64].into()], (vec![Collation::Binary], vec![false]));
+        let table = JoinTable::build(&keys, 1, options, &mut query.reservation(), true);
+        assert_eq!(
+            table.err().unwrap().code(),
+            porpoise_types::Code::INTERRUPTED
+        );
     }
 
     #[test]

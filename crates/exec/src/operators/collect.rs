@@ -12,7 +12,8 @@ use crate::spill::{Kept, Stash, pieces};
 
 pub struct Collect {
     stash: Arc<Stash>,
-    pieces: Mutex<InOrder<Kept>>,
+    /// Those that wait for earlier morsels, and those that are in place.
+    pieces: Mutex<(InOrder<Kept>, Vec<Kept>)>,
 }
 
 impl Collect {
@@ -25,7 +26,7 @@ impl Collect {
 
     /// The chunks in scan order.
     pub fn no_more_input(&self) -> Vec<Kept> {
-        self.pieces.lock().take_ready()
+        std::mem::take(&mut self.pieces.lock().1)
     }
 }
 
@@ -45,16 +46,14 @@ struct Input {
 
 impl SinkInput for Input {
     fn add_input(&mut self, _morsel: usize, chunk: Chunk) -> Result<()> {
-        self.pieces.push(self.sink.stash.keep(&chunk)?);
-        Ok(())
+        let stash = &self.sink.stash;
+        pieces::extend(&mut self.pieces, vec![stash.keep(&chunk)?], 1, stash)
     }
 
     fn end_morsel(&mut self, morsel: usize) -> Result<()> {
-        self.sink
-            .pieces
-            .lock()
-            .finish(morsel, std::mem::take(&mut self.pieces));
-        Ok(())
+        let (arrivals, whole) = &mut *self.sink.pieces.lock();
+        arrivals.finish(morsel, std::mem::take(&mut self.pieces));
+        pieces::extend(whole, arrivals.take_ready(), 1, &self.sink.stash)
     }
 }
 

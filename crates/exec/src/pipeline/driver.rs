@@ -7,12 +7,17 @@ use std::time::{Duration, Instant};
 use porpoise_types::{Error, Result};
 use porpoise_vector::Chunk;
 
+use super::berths::Berth;
 use super::run::Stage;
 use super::{Next, Operator, SinkInput};
 
 /// A driver keeps its worker to the end of a morsel, where it holds the least memory, unless that
 /// takes longer than this.
 const TIME_SLICE: Duration = Duration::from_secs(1);
+
+/// A join can make a morsel endless. One that has given this many times the usual rows is not
+/// finished for the sake of parking.
+const LONGEST_MORSEL: usize = 4;
 
 /// Why a driver gave up its worker.
 pub enum Pause {
@@ -29,6 +34,9 @@ pub struct Driver {
     ends: Option<(Box<dyn Operator>, Box<dyn SinkInput>)>,
     /// The morsel in hand, numbered across the pipeline's feeds.
     pub morsel: Option<usize>,
+    /// The rows that it has given, from when it is first pulled.
+    rows: Option<usize>,
+    berth: Option<Berth>,
 }
 
 impl Driver {
@@ -37,11 +45,14 @@ impl Driver {
             stage,
             ends: None,
             morsel: None,
+            rows: None,
+            berth: None,
         }
     }
 
     /// Works until the end of a morsel. A failure is reported to the run, and ends this driver.
     pub fn resume(&mut self) -> Pause {
+        self.berth = None;
         let pause = self.guarded(Driver::work);
         if let Pause::Finished = pause {
             self.guarded(Driver::close);
@@ -77,16 +88,26 @@ impl Driver {
             none => none.insert((stage.feed.chain()?, stage.run.sink.clone().input()?)),
         };
         if !resumed {
+            self.rows = None;
             chain.open(morsel - stage.first_morsel)?;
         }
 
+        let engine = &stage.run.engine;
+        let longest = LONGEST_MORSEL * engine.sizes().morsel_rows;
         let (mut chunk, started) = (Chunk::default(), Instant::now());
         while stage.run.wants(morsel) {
             if !stage.run.sink.has_room(morsel) {
-                return Ok(Pause::Blocked);
+                self.berth = self.rows.and_then(|_| engine.berths().take());
+                if self.berth.is_some() || self.rows.is_none_or(|rows| rows > longest) {
+                    return Ok(Pause::Blocked);
+                }
             }
+            let rows = self.rows.get_or_insert(0);
             match chain.next(&mut chunk)? {
-                Next::Ready => sink.add_input(morsel, std::mem::take(&mut chunk))?,
+                Next::Ready => {
+                    *rows += chunk.rows();
+                    sink.add_input(morsel, std::mem::take(&mut chunk))?;
+                }
                 Next::Pending => {}
                 Next::Done => {
                     sink.end_morsel(morsel)?;

@@ -4,6 +4,7 @@
 //! which claims numbered morsels, pulls them through its own chain of [`Operator`]s and pushes
 //! the chunks into the sink.
 
+mod berths;
 mod driver;
 mod feed;
 mod in_order;
@@ -13,6 +14,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use berths::Berths;
 pub use feed::{Chunks, Feed, at_most};
 pub use in_order::InOrder;
 pub use operator::{Next, Operator, Sink, SinkInput};

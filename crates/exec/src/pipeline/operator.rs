@@ -34,7 +34,8 @@ pub trait Sink: Send + Sync {
     /// One worker's way in.
     fn input(self: Arc<Self>) -> Result<Box<dyn SinkInput>>;
 
-    /// Whether more of `morsel` is welcome now. If not, its task is parked and frees its worker.
+    /// Whether more of `morsel` is welcome now. If not, its task is parked and frees its worker,
+    /// though it may finish the morsel first.
     fn has_room(&self, _morsel: usize) -> bool {
         true
     }

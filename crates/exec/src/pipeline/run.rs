@@ -14,7 +14,7 @@ use crate::Engine;
 /// A pipeline in progress. Its feeds run one after another, each on all workers, so a feed may
 /// depend on the earlier ones being complete, as the unmatched rows of an outer join do.
 pub struct Run {
-    engine: Engine,
+    pub(super) engine: Engine,
     pub(super) sink: Arc<dyn Sink>,
     /// Morsels from this number on are no longer wanted.
     horizon: AtomicUsize,

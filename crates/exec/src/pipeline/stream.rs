@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use parking_lot::{Condvar, Mutex};
-use porpoise_memory::{Pool, Reservation};
 use porpoise_types::Result;
-use porpoise_vector::Chunk;
+use porpoise_vector::{Chunk, Column, Values};
 
 use super::{Feed, Run, Sink, SinkInput};
 use crate::Engine;
+use crate::spill::{Kept, Stash};
 
 /// What a chunk counts for beyond its values, so that chunks without columns fill the queue too.
 const CHUNK_OVERHEAD: usize = 1 << 10;
@@ -21,7 +21,8 @@ pub struct ChunkStream {
 }
 
 struct Queue {
-    pool: Pool,
+    /// Holds the chunks, so that those of a reader who has stopped can be spilled.
+    stash: Arc<Stash>,
     /// How many bytes the workers may run ahead of the reader.
     capacity: usize,
     state: Mutex<State>,
@@ -32,8 +33,8 @@ struct Queue {
 struct State {
     /// The morsel that the reader is at.
     head: usize,
-    /// `None` marks the end of a morsel.
-    morsels: BTreeMap<usize, VecDeque<Option<(Chunk, Reservation)>>>,
+    /// Chunks with what they count for. `None` marks the end of a morsel.
+    morsels: BTreeMap<usize, VecDeque<Option<(Kept, usize)>>>,
     bytes: usize,
     ended: bool,
 }
@@ -41,7 +42,7 @@ struct State {
 impl ChunkStream {
     pub fn start(engine: &Engine, feeds: Vec<Feed>) -> ChunkStream {
         let queue = Arc::new(Queue {
-            pool: engine.memory().child("a result"),
+            stash: engine.stash(engine.memory().child("a result")),
             capacity: engine.sizes().work_bytes / 2,
             state: Mutex::default(),
             changed: Condvar::new(),
@@ -58,7 +59,7 @@ impl ChunkStream {
             let item = self.queue.pop();
             self.run.unpark();
             match item {
-                Some(Some(chunk)) => return Ok(Some(chunk)),
+                Some(Some(kept)) => return Ok(kept.load()?.pop().map(|held| held.chunk)),
                 Some(None) => {}
                 None => return self.run.wait().map(|()| None),
             }
@@ -74,39 +75,52 @@ impl Drop for ChunkStream {
 
 impl Queue {
     /// Waits for the head morsel's next chunk or its end. `None` once the run has no more.
-    fn pop(&self) -> Option<Option<Chunk>> {
+    fn pop(&self) -> Option<Option<Kept>> {
         let mut state = self.state.lock();
         self.changed
             .wait_while(&mut state, |state| !state.ended && state.is_starved());
         let head = state.head;
         let item = state.morsels.get_mut(&head)?.pop_front()?;
         match &item {
-            Some((_, memory)) => state.bytes -= memory.bytes(),
+            Some((_, bytes)) => state.bytes -= bytes,
             None => {
                 state.morsels.remove(&head);
                 state.head += 1;
             }
         }
-        Some(item.map(|(chunk, _)| chunk))
+        Some(item.map(|(kept, _)| kept))
     }
 
-    fn push(&self, morsel: usize, chunk: Option<Chunk>) -> Result<()> {
-        let bytes = chunk
-            .as_ref()
-            .map_or(0, |chunk| chunk.bytes() + CHUNK_OVERHEAD);
-        let memory = self.pool.reserve(bytes)?;
+    fn push(&self, morsel: usize, item: Option<(Kept, usize)>) {
         let mut state = self.state.lock();
-        state.bytes += bytes;
-        state
-            .morsels
-            .entry(morsel)
-            .or_default()
-            .push_back(chunk.map(|chunk| (chunk, memory)));
+        state.bytes += item.as_ref().map_or(0, |(_, bytes)| *bytes);
+        state.morsels.entry(morsel).or_default().push_back(item);
         if morsel == state.head {
             self.changed.notify_one();
         }
-        Ok(())
     }
+}
+
+/// Copies the columns that keep alive much more than the chunk holds: a large dictionary, or the
+/// page or table that their text lies in. Constant text gets codes, or it would be spilled in full.
+fn without_dead_weight(chunk: Chunk) -> Chunk {
+    let (rows, most) = (chunk.rows(), 2 * chunk.bytes());
+    let lighten = |column: Column| {
+        let (base, is_constant) = (column.base(), matches!(column, Column::Constant { .. }));
+        let is_heavy = match base.values() {
+            Values::Bytes(strings) => is_constant || strings.data().capacity() > most,
+            _ => false,
+        };
+        if is_heavy || base.len() > rows {
+            column.compact()
+        } else {
+            column
+        }
+    };
+    Chunk::new(
+        chunk.into_columns().into_iter().map(lighten).collect(),
+        rows,
+    )
 }
 
 impl State {
@@ -133,10 +147,36 @@ impl Sink for Queue {
 
 impl SinkInput for Arc<Queue> {
     fn add_input(&mut self, morsel: usize, chunk: Chunk) -> Result<()> {
-        self.push(morsel, Some(chunk))
+        let chunk = without_dead_weight(chunk);
+        let bytes = chunk.bytes() + CHUNK_OVERHEAD;
+        let memory = self.stash.pool().reservation();
+        let kept = self.stash.adopt(chunk, memory, usize::MAX)?;
+        self.push(morsel, Some((kept, bytes)));
+        Ok(())
     }
 
     fn end_morsel(&mut self, morsel: usize) -> Result<()> {
-        self.push(morsel, None)
+        self.push(morsel, None);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use porpoise_vector::{Flat, Strings};
+
+    use super::*;
+    use crate::testing::rows_of;
+
+    #[test]
+    fn a_queued_chunk_lets_go_of_its_page_and_dictionary() {
+        let page = Flat::from(Strings::from_iter((0..9999).map(|n| n.to_string())));
+        let coded = Column::dictionary(vec![7, 70], Arc::new(page.clone()));
+        let chunk = Chunk::new(vec![page.slice(5, 2).into(), coded], 2);
+        let light = without_dead_weight(chunk.clone());
+        assert_eq!(rows_of(&light), rows_of(&chunk));
+        for column in light.columns() {
+            assert!(column.base().values().strings().data().capacity() < 100);
+        }
     }
 }

@@ -13,9 +13,13 @@ use crate::testing::{Script, chunk, first_column, numbers};
 use crate::{Engine, EngineOptions};
 
 fn engine(threads: usize) -> Engine {
+    limited_engine(threads, usize::MAX)
+}
+
+fn limited_engine(threads: usize, memory_limit: usize) -> Engine {
     let options = EngineOptions {
         threads,
-        memory_limit: usize::MAX,
+        memory_limit,
         growth: Default::default(),
         temp_dir: std::env::temp_dir(),
         stress: false,
@@ -99,6 +103,34 @@ fn an_unread_stream_frees_its_only_worker() {
 
     for _ in 0..2000 {
         assert_eq!(unread.next_chunk().unwrap().unwrap().rows(), 4096);
+    }
+}
+
+#[test]
+fn unread_streams_leave_the_memory_to_others() {
+    let engine = limited_engine(1, 4 << 20);
+    let start = |_| {
+        // Like a scan, it holds an eighth of the limit from a morsel's first chunk to its last.
+        let pool = engine.memory().clone();
+        let feed = Feed::generated(3, 4096, move |morsel| {
+            let (pool, mut pages) = (pool.clone(), None);
+            (0..10).map(move |part| {
+                if pages.is_none() {
+                    pages = Some(pool.reserve(pool.limit() / 8)?);
+                }
+                Ok(chunk(vec![10 * morsel as i64 + part; 4096]))
+            })
+        });
+        let mut stream = ChunkStream::start(&engine, vec![feed]);
+        stream.next_chunk().unwrap();
+        stream
+    };
+    let idle: Vec<ChunkStream> = (0..40).map(start).collect();
+    drop(engine.memory().reserve(2 << 20).unwrap());
+
+    for mut stream in idle {
+        let rest = std::iter::from_fn(|| stream.next_chunk().unwrap());
+        assert!(rest.map(|chunk| numbers(&chunk, 0)[0]).eq(1..30));
     }
 }
 

@@ -8,7 +8,7 @@ mod tests;
 
 use arrow_buffer::Buffer;
 use layout::Layout;
-use porpoise_types::Lane;
+use porpoise_types::{Control, Lane, Result};
 use porpoise_vector::{Chunk, Column, Flat, selection};
 use rayon::prelude::*;
 
@@ -56,13 +56,29 @@ impl RowContainer {
 
     /// Appends the rows of `chunks`. With `parallel`, all workers store them.
     pub fn store(&mut self, chunks: &[Chunk], parallel: bool) {
+        self.store_while(chunks, parallel, &|| true);
+    }
+
+    /// Like [`store`](Self::store), unless `control` cancels it.
+    pub fn with(mut self, chunks: &[Chunk], parallel: bool, control: &Control) -> Result<Self> {
+        self.store_while(chunks, parallel, &|| control.check().is_ok());
+        control.check().map(|()| self)
+    }
+
+    /// Rows that are no longer `wanted` are left blank.
+    fn store_while(
+        &mut self,
+        chunks: &[Chunk],
+        parallel: bool,
+        wanted: &(dyn Fn() -> bool + Sync),
+    ) {
         let layout = self.layout.widened(chunks);
-        if layout != self.layout {
-            self.rearrange(layout);
-        }
-        let stride = self.layout.stride();
+        let stride = layout.stride();
         let texts: Vec<usize> = chunks.iter().map(text_bytes).collect();
         let rows: usize = chunks.iter().map(Chunk::rows).sum();
+        if layout != self.layout {
+            self.rearrange(layout, rows, texts.iter().sum());
+        }
         // The arena is copied only if something extracted still points into it.
         let mut arena = std::mem::take(&mut self.arena)
             .into_vec()
@@ -84,7 +100,11 @@ impl RowContainer {
             ));
             offset += bytes;
         }
-        let write = |(chunk, data, text, offset)| self.layout.write(chunk, data, text, offset);
+        let write = |(chunk, data, text, offset)| {
+            if wanted() {
+                self.layout.write(chunk, data, text, offset);
+            }
+        };
         if parallel {
             places.into_par_iter().for_each(write);
         } else {
@@ -105,11 +125,18 @@ impl RowContainer {
         Chunk::new(columns.collect(), self.rows)
     }
 
-    /// Moves the rows into a wider layout. A column can widen only a few times.
-    fn rearrange(&mut self, layout: Layout) {
-        let mut data = vec![0; self.rows * layout.stride()];
+    /// Moves the rows into a wider layout, with the room for further `rows` and `text` that
+    /// [`cost_of`](Self::cost_of) allows for. A column can widen only a few times.
+    fn rearrange(&mut self, layout: Layout, rows: usize, text: usize) {
+        let zeros = |used: usize, more: usize, capacity| {
+            let mut buffer = vec![0; grown(used + more, capacity)];
+            buffer.truncate(used);
+            buffer
+        };
+        let (mut data, stride) = (Vec::new(), layout.stride());
         if self.rows > 0 {
-            let mut arena = vec![0; self.arena.len()];
+            data = zeros(self.rows * stride, rows * stride, self.data.capacity());
+            let mut arena = zeros(self.arena.len(), text, self.arena.capacity());
             layout.write(&self.to_chunk(), &mut data, &mut arena, 0);
             self.arena = Buffer::from_vec(arena);
         }

@@ -9,7 +9,7 @@ use super::key::{SortColumn, comparison_sort, key_columns};
 use super::prefix;
 use super::run::Piece;
 use super::task::Task;
-use crate::spill::Kept;
+use crate::spill::{Content, Kept};
 
 /// Up to here, comparing values is quicker than normalizing them.
 const COMPARISON_SORT_ROWS: usize = 24;
@@ -78,7 +78,8 @@ impl Batch {
         let (chunks, mut memory) = self.arrange(keys, output, limit, chunk_rows, task.pool())?;
         let keep = |chunk: Chunk| {
             let memory = memory.split(chunk.held_bytes());
-            task.stash.adopt(chunk, memory, chunk_rows)
+            task.stash
+                .adopt_as(Content::Other, chunk, memory, chunk_rows)
         };
         chunks.into_iter().map(keep).collect()
     }

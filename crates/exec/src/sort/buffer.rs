@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use porpoise_memory::Reservation;
-use porpoise_types::{Control, Result};
+use porpoise_types::Result;
 use porpoise_vector::Chunk;
 use rayon::prelude::*;
 
@@ -17,7 +17,7 @@ use super::ranges::SortedRanges;
 use super::run::{LEAST_BLOCK_ROWS, Run};
 use super::task::Task;
 use crate::Sizes;
-use crate::spill::{Kept, Stash};
+use crate::spill::{Content, Kept, Stash};
 
 const BLOCKS_PER_RUN: usize = 256;
 
@@ -64,7 +64,7 @@ impl SortBuffer {
             limit: limit.unwrap_or(usize::MAX),
             stash,
             sizes,
-            control: Arc::default(),
+            content: Content::Rows,
         };
         SortBuffer::for_task(task, output)
     }
@@ -77,11 +77,6 @@ impl SortBuffer {
             task: Task { keys, ..task },
             morsels: Mutex::default(),
         }
-    }
-
-    /// Lets `control` stop it between two runs or ranges.
-    pub fn obey(&mut self, control: Arc<Control>) {
-        self.task.control = control;
     }
 
     pub fn add_input(&self, morsel: usize, chunk: &Chunk) -> Result<()> {
@@ -100,8 +95,10 @@ impl SortBuffer {
         let part = if self.fills(rows, weight, 4) || self.with(morsel, |it| !it.parts.is_empty()) {
             Part::Sorted(self.sort(&batch)?)
         } else {
-            let _copy = self.task.pool().reserve(weight)?;
-            let chunks = vec![self.task.stash.keep(&Chunk::concat(batch.chunks()))?];
+            let Task { stash, content, .. } = &self.task;
+            let memory = stash.pool().reserve(2 * weight)?;
+            let whole = Chunk::concat(batch.chunks()).compact();
+            let chunks = vec![stash.adopt_as(*content, whole, memory, rows)?];
             Part::Unsorted(Leftovers {
                 chunks,
                 rows,
@@ -180,7 +177,7 @@ impl SortBuffer {
 
     fn sort(&self, batch: &Batch) -> Result<Run> {
         let task = &self.task;
-        task.control.check()?;
+        task.pool().control().check()?;
         let piece = batch.to_piece(&task.keys, task.limit, BLOCKS_PER_RUN, task)?;
         Ok(Run::from_iter([piece]))
     }

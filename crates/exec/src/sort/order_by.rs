@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use porpoise_types::{Control, Result};
+use porpoise_types::Result;
 use porpoise_vector::Chunk;
 
 use super::{SortBuffer, SortColumn, SortedRanges, Threshold, TopN};
@@ -35,15 +35,6 @@ impl OrderBy {
                 None => Sorter::All(SortBuffer::new(keys, output, None, stash, sizes)),
             },
         }
-    }
-
-    /// Lets `control` stop it, even while it merges and no chunk goes in or out.
-    pub fn obeying(mut self, control: &Arc<Control>) -> OrderBy {
-        match &mut self.sorter {
-            Sorter::All(buffer) => buffer.obey(control.clone()),
-            Sorter::First(top) => top.obey(control.clone()),
-        }
-        self
     }
 
     /// What its input may leave out, if it has a limit.

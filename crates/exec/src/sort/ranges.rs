@@ -94,7 +94,6 @@ impl SortedRanges {
 
     /// The slices of a range end to end, and the rows at which all but the first start.
     fn load(&self, range: usize, memory: &mut Reservation) -> Result<(Chunk, Vec<usize>)> {
-        self.task.control.check()?;
         let (low, high) = (self.bound(range)?, self.bound(range + 1)?);
         let doubts = |number| [&low, &high].map(|bound| self.doubt(number, bound));
         let doubts: Vec<[Range<usize>; 2]> = (0..self.runs.len()).map(doubts).collect();

@@ -9,7 +9,7 @@ use porpoise_vector::{Chunk, Flat};
 use super::columns::{rows_within, weight};
 use super::key::key_columns;
 use super::task::Task;
-use crate::spill::{Held, Kept};
+use crate::spill::{Content, Held, Kept};
 
 /// Blocks have at least this many rows, so that an index is smaller than its run.
 pub(super) const LEAST_BLOCK_ROWS: usize = 4;
@@ -63,9 +63,10 @@ impl Piece {
         let keys: Vec<usize> = (0..key_columns(&task.keys)).collect();
         let mut index = sorted.project(&keys).take(&marks);
         index.push(Flat::from(weights.iter().map(|&it| it as i64).collect::<Vec<_>>()).into());
+        let (stash, index_memory) = (&task.stash, task.pool().reserve(index.flat_bytes())?);
         Ok(Piece {
-            index: task.stash.keep(&index)?,
-            rows: task.stash.adopt(sorted, memory, block_rows)?,
+            index: stash.adopt_as(Content::Other, index.compact(), index_memory, marks.len())?,
+            rows: stash.adopt_as(task.content, sorted, memory, block_rows)?,
             block_rows,
             weight: weights.iter().sum(),
             heaviest_block: weights.into_iter().max().unwrap_or(0),

@@ -9,6 +9,7 @@ use super::key::key_columns;
 use super::merge::{allowed_edge, edge};
 use super::run::{LEAST_BLOCK_ROWS, Run};
 use super::task::Task;
+use crate::spill::Content;
 
 /// The first row of a range, which is a mark of one run. Among equal keys, earlier runs come
 /// first, so a repeated key can span many ranges.
@@ -77,6 +78,7 @@ fn visit_marks(
 
     let unlimited = Task {
         limit: usize::MAX,
+        content: Content::Other,
         ..task.clone()
     };
     let marks = SortBuffer::for_task(unlimited, vec![weights + 1, weights]);

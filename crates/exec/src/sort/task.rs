@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use porpoise_memory::Pool;
-use porpoise_types::Control;
 
 use super::key::SortColumn;
 use crate::Sizes;
-use crate::spill::Stash;
+use crate::spill::{Content, Stash};
 
 #[derive(Clone)]
 pub(super) struct Task {
@@ -17,7 +16,8 @@ pub(super) struct Task {
     pub limit: usize,
     pub stash: Arc<Stash>,
     pub sizes: Sizes,
-    pub control: Arc<Control>,
+    /// What its runs count as when they are spilled.
+    pub content: Content,
 }
 
 impl Task {

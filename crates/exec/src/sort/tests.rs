@@ -394,6 +394,18 @@ fn a_sort_is_spilled_between_two_chunks_of_output() {
 }
 
 #[test]
+fn only_runs_count_as_spilled_rows() {
+    let keys = vec![SortColumn::new(0, DataType::BIGINT, true)];
+    let stash = stash(&Pool::root(usize::MAX), true);
+    let buffer = SortBuffer::new(keys, vec![0], None, stash.clone(), MEDIUM);
+    for morsel in 0..3 {
+        buffer.add_input(morsel, &integers(0..400)).unwrap();
+    }
+    assert_eq!(read_all(&buffer.no_more_input().unwrap()).len(), 1200);
+    assert_eq!((stash.stats().rows, stash.stats().runs), (1200, 3));
+}
+
+#[test]
 fn output_chunks_are_cut_by_bytes() {
     let keys = vec![SortColumn::new(
         0,
@@ -439,10 +451,9 @@ fn runs_in_memory_stay_reclaimable_while_a_range_is_sorted() {
 #[test]
 fn a_cancelled_sort_stops_before_it_merges() {
     let keys = vec![SortColumn::new(0, DataType::BIGINT, true)];
-    let stash = stash(&Pool::root(usize::MAX), true);
-    let mut buffer = SortBuffer::new(keys, vec![0], None, stash, Sizes::STRESS);
     let control = Arc::new(Control::default());
-    buffer.obey(control.clone());
+    let query = Pool::root(usize::MAX).child_obeying("a query", control.clone());
+    let buffer = SortBuffer::new(keys, vec![0], None, stash(&query, true), Sizes::STRESS);
     buffer.add_input(0, &integers(0..500)).unwrap();
     buffer.end_morsel(0).unwrap();
     control.cancel();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use porpoise_types::{Control, DataType, Result};
+use porpoise_types::{DataType, Result};
 use porpoise_vector::{Chunk, Column, Flat};
 use rayon::prelude::*;
 
@@ -13,7 +13,7 @@ use super::ranges::SortedRanges;
 use super::task::Task;
 use super::{SortBuffer, Threshold};
 use crate::Sizes;
-use crate::spill::{Kept, Stash};
+use crate::spill::{Content, Kept, Stash};
 
 /// Gives what a [`SortBuffer`] with a limit gives. It collects candidates, and whenever it has
 /// twice the limit, keeps the better half. The last of those is the threshold that further rows
@@ -54,16 +54,11 @@ impl TopN {
                 limit,
                 stash,
                 sizes,
-                control: Arc::default(),
+                content: Content::Rows,
             },
             layout,
             state: Mutex::default(),
         }
-    }
-
-    /// See [`SortBuffer::obey`].
-    pub fn obey(&mut self, control: Arc<Control>) {
-        self.task.control = control;
     }
 
     pub fn threshold(&self) -> &Arc<Threshold> {

@@ -10,8 +10,9 @@ mod file;
 mod partition;
 pub mod pieces;
 mod stash;
+mod stored;
 #[cfg(test)]
 mod tests;
 
 pub use partition::{Partitioner, Partitions};
-pub use stash::{Held, Kept, SpillOptions, SpillStats, Stash};
+pub use stash::{Content, Held, Kept, SpillOptions, SpillStats, Stash};

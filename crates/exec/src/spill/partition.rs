@@ -13,13 +13,11 @@ pub struct Partitions(pub Vec<Vec<Kept>>);
 
 impl Partitions {
     /// Adds rows that come after those so far.
-    pub fn append(&mut self, later: Partitions) {
-        self.0
-            .resize_with(self.0.len().max(later.0.len()), Vec::new);
-        self.0
-            .iter_mut()
-            .zip(later.0)
-            .for_each(|(pieces, more)| pieces.extend(more));
+    pub fn append(&mut self, later: Partitions, stash: &Arc<Stash>) -> Result<()> {
+        let count = self.0.len().max(later.0.len());
+        self.0.resize_with(count, Vec::new);
+        let mut pairs = self.0.iter_mut().zip(later.0);
+        pairs.try_for_each(|(list, more)| pieces::extend(list, more, count, stash))
     }
 }
 
@@ -57,7 +55,7 @@ impl Partitioner {
         }
     }
 
-    pub fn count(self) -> usize {
+    pub const fn count(self) -> usize {
         1 << self.bits
     }
 
@@ -104,18 +102,8 @@ impl Partitioner {
     ) -> Result<Partitions> {
         let mut partitions = Partitions(vec![Vec::new(); self.count()]);
         for batch in pieces::batches(pieces, batch_bytes) {
-            let _memory = stash.pool().reserve(pieces::flat_bytes(&batch))?;
-            let whole = {
-                let parts = pieces::load_all(&batch)?;
-                Chunk::concat(
-                    &parts
-                        .iter()
-                        .map(|part| part.chunk.clone())
-                        .collect::<Vec<_>>(),
-                )
-            };
-            drop(batch);
-            partitions.append(self.split(&whole, stash)?);
+            let (whole, _memory) = pieces::concat(batch, stash)?;
+            partitions.append(self.split(&whole, stash)?, stash)?;
         }
         Ok(partitions)
     }

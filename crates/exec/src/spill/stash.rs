@@ -10,17 +10,32 @@ use porpoise_memory::{Pool, Reclaim, Reservation};
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
 
-use super::codec;
 use super::file::{Block, SpillFile};
+use super::stored::Stored;
 
-/// Encoded blocks are written once they add up to this.
-const WRITE_BYTES: usize = 256 << 10;
+/// About what a column in memory takes beside its values.
+const COLUMN_BYTES: usize = 256;
+/// About what the record of a piece takes, which stays when the piece is spilled.
+pub(super) const RECORD_BYTES: usize = 320;
+/// The records of so many pieces are a fixed cost of an operator, and are not reserved.
+pub(super) const FREE_RECORDS: usize = 4096;
 
 #[derive(Clone, Debug)]
 pub struct SpillOptions {
     pub folder: PathBuf,
     /// Writes every piece out at once, so that small tests exercise spilling.
     pub eager: bool,
+    /// Small pieces are joined into ones of up to this size, once they are too many.
+    pub piece_bytes: usize,
+}
+
+/// What a piece holds, for the statistics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// The rows that its operator works on.
+    Rows,
+    /// An index, or output that waits to be read. Only its bytes are counted.
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,10 +51,12 @@ pub struct Stash {
     pool: Pool,
     options: SpillOptions,
     /// Made at the first spill.
-    file: OnceLock<Result<SpillFile>>,
+    file: OnceLock<Result<Arc<SpillFile>>>,
     /// The pieces that may be in memory, oldest first.
     resident: Mutex<Vec<Weak<Piece>>>,
     resident_bytes: AtomicUsize,
+    /// How many pieces it has, wherever they are.
+    pieces: AtomicUsize,
     stats: Mutex<SpillStats>,
 }
 
@@ -54,7 +71,9 @@ struct Piece {
     bytes: usize,
     flat_bytes: usize,
     block_rows: usize,
+    content: Content,
     place: Mutex<Place>,
+    _record: Reservation,
 }
 
 #[derive(Clone, Debug)]
@@ -62,7 +81,7 @@ enum Place {
     Memory(Held),
     /// In memory, but on its way out, and no longer counted as resident.
     Leaving(Held),
-    Disk(Arc<[Block]>),
+    Disk(Arc<Stored>),
 }
 
 /// Rows in memory, which stay reserved as long as this lives.
@@ -74,13 +93,14 @@ pub struct Held {
 
 impl Stash {
     pub fn new(pool: Pool, options: SpillOptions) -> Arc<Stash> {
-        let (file, resident, resident_bytes, stats) = Default::default();
+        let (file, resident, resident_bytes, pieces, stats) = Default::default();
         let stash = Arc::new(Stash {
             pool,
             options,
             file,
             resident,
             resident_bytes,
+            pieces,
             stats,
         });
         stash
@@ -98,6 +118,10 @@ impl Stash {
         *self.stats.lock()
     }
 
+    pub(super) fn piece_bytes(&self) -> usize {
+        self.options.piece_bytes
+    }
+
     /// Keeps a compact copy of `chunk`.
     pub fn keep(self: &Arc<Self>, chunk: &Chunk) -> Result<Kept> {
         let memory = self.pool.reserve(chunk.flat_bytes())?;
@@ -109,12 +133,25 @@ impl Stash {
     pub fn adopt(
         self: &Arc<Self>,
         chunk: Chunk,
+        memory: Reservation,
+        block_rows: usize,
+    ) -> Result<Kept> {
+        self.adopt_as(Content::Rows, chunk, memory, block_rows)
+    }
+
+    pub fn adopt_as(
+        self: &Arc<Self>,
+        content: Content,
+        chunk: Chunk,
         mut memory: Reservation,
         block_rows: usize,
     ) -> Result<Kept> {
-        let (rows, bytes) = (chunk.rows(), chunk.held_bytes());
-        let flat_bytes = chunk.flat_bytes();
-        memory.resize(bytes)?;
+        let (rows, flat_bytes) = (chunk.rows(), chunk.flat_bytes());
+        let bytes = chunk.held_bytes() + chunk.columns().len() * COLUMN_BYTES;
+        let is_free = self.pieces.load(Relaxed) < FREE_RECORDS;
+        memory.resize(bytes + if is_free { 0 } else { RECORD_BYTES })?;
+        let record = memory.split(memory.bytes() - bytes);
+        self.pieces.fetch_add(1, Relaxed);
         let place = Mutex::new(Place::Memory(Held {
             chunk,
             _memory: Arc::new(memory),
@@ -126,7 +163,9 @@ impl Stash {
             bytes,
             flat_bytes,
             block_rows,
+            content,
             place,
+            _record: record,
         });
         self.enlist(&piece);
         if self.options.eager {
@@ -160,30 +199,17 @@ impl Stash {
         Some((piece, held))
     }
 
-    fn write(&self, chunk: &Chunk, block_rows: usize, data: &mut Vec<u8>) -> Result<Vec<Block>> {
-        let (file, mut blocks, mut ends) = (self.file()?, Vec::new(), Vec::new());
-        for start in (0..chunk.rows().max(1)).step_by(block_rows) {
-            let end = chunk.rows().min(start + block_rows);
-            codec::encode(&chunk.slice(start, end - start), data);
-            ends.push(data.len());
-            if data.len() >= WRITE_BYTES || end == chunk.rows() {
-                blocks.extend(file.append(data, &ends)?);
-                data.clear();
-                ends.clear();
-            }
-        }
+    fn write(&self, piece: &Piece, chunk: &Chunk, buffer: &mut Vec<u8>) -> Result<Stored> {
+        let create = || SpillFile::create(&self.options.folder).map(Arc::new);
+        let file = self.file.get_or_init(create).clone()?;
+        let stored = Stored::write(&file, chunk, piece.block_rows, buffer)?;
         let mut stats = self.stats.lock();
-        stats.bytes += blocks.iter().map(|block| block.bytes as u64).sum::<u64>();
-        stats.rows += chunk.rows() as u64;
-        stats.runs += 1;
-        Ok(blocks)
-    }
-
-    fn file(&self) -> Result<&SpillFile> {
-        let file = self
-            .file
-            .get_or_init(|| SpillFile::create(&self.options.folder));
-        file.as_ref().map_err(Clone::clone)
+        stats.bytes += stored.bytes();
+        if piece.content == Content::Rows {
+            stats.rows += piece.rows as u64;
+            stats.runs += 1;
+        }
+        Ok(stored)
     }
 }
 
@@ -197,8 +223,8 @@ impl Reclaim for Stash {
         while freed < bytes
             && let Some((piece, held)) = self.evict()
         {
-            match self.write(&held.chunk, piece.block_rows, &mut buffer) {
-                Ok(blocks) => *piece.place.lock() = Place::Disk(blocks.into()),
+            match self.write(&piece, &held.chunk, &mut buffer) {
+                Ok(stored) => *piece.place.lock() = Place::Disk(Arc::new(stored)),
                 Err(error) => {
                     *piece.place.lock() = Place::Memory(held);
                     self.enlist(&piece);
@@ -217,6 +243,7 @@ impl Reclaim for Stash {
 
 impl Drop for Piece {
     fn drop(&mut self) {
+        self.stash.pieces.fetch_sub(1, Relaxed);
         if let Place::Memory(_) = self.place.get_mut() {
             self.stash.resident_bytes.fetch_sub(self.bytes, Relaxed);
         }
@@ -226,11 +253,6 @@ impl Drop for Piece {
 impl Kept {
     pub fn rows(&self) -> usize {
         self.0.rows
-    }
-
-    /// What it takes in memory.
-    pub fn bytes(&self) -> usize {
-        self.0.bytes
     }
 
     /// What it could take once joined to other pieces.
@@ -243,29 +265,25 @@ impl Kept {
         self.load_rows(0..self.rows())
     }
 
-    /// Exactly these rows, in consecutive parts. From disk, only their blocks are read.
+    /// Exactly these rows, in consecutive parts. From disk, only their blocks are read. Any long
+    /// job on a stash passes here often, so this is where it stops if its query is cancelled.
     pub fn load_rows(&self, rows: Range<usize>) -> Result<Vec<Held>> {
         if rows.is_empty() {
             return Ok(Vec::new());
         }
-        let place = self.0.place.lock().clone();
-        let blocks = match place {
+        let (piece, pool) = (&*self.0, self.0.stash.pool());
+        pool.control().check()?;
+        let place = piece.place.lock().clone();
+        let stored = match place {
             Place::Memory(held) | Place::Leaving(held) => return Ok(vec![held.slice(rows)]),
-            Place::Disk(blocks) => blocks,
+            Place::Disk(stored) => stored,
         };
-        let Piece {
-            stash,
-            block_rows,
-            bytes,
-            ..
-        } = &*self.0;
-        let read = |index: usize| {
-            let mut memory = stash
-                .pool
-                .reserve(blocks[index].bytes.max(bytes / blocks.len()))?;
-            let chunk = codec::decode(stash.file()?.read(blocks[index])?);
-            memory.resize(chunk.held_bytes().max(blocks[index].bytes))?;
-            let first = index * block_rows;
+        let usual_bytes = piece.bytes / piece.rows.div_ceil(piece.block_rows);
+        let read = |(number, block): (usize, Block)| {
+            let mut memory = pool.reserve(block.bytes.max(usual_bytes))?;
+            let chunk = stored.read(block)?;
+            memory.resize(chunk.held_bytes().max(block.bytes))?;
+            let first = number * piece.block_rows;
             let wanted = rows.start.saturating_sub(first)..chunk.rows().min(rows.end - first);
             Ok(Held {
                 chunk,
@@ -273,9 +291,9 @@ impl Kept {
             }
             .slice(wanted))
         };
-        (rows.start / block_rows..rows.end.div_ceil(*block_rows))
-            .map(read)
-            .collect()
+        let numbers = rows.start / piece.block_rows..rows.end.div_ceil(piece.block_rows);
+        let blocks = stored.blocks(numbers.clone())?;
+        numbers.zip(blocks).map(read).collect()
     }
 }
 

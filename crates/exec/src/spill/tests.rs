@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use porpoise_memory::Pool;
+use porpoise_types::{Code, Control};
 use porpoise_vector::{Chunk, Flat};
 
+use super::stash::{FREE_RECORDS, RECORD_BYTES};
 use super::*;
 use crate::testing::{chunk, random_chunk, rows_of, stash};
 
@@ -62,6 +64,7 @@ fn a_piece_that_cannot_be_written_stays_readable() {
         SpillOptions {
             folder,
             eager: false,
+            piece_bytes: 1000,
         },
     );
     let kept = stash.keep(&chunk(vec![1; 1000])).unwrap();
@@ -105,4 +108,46 @@ fn refining_a_partition_uses_further_bits_and_keeps_order() {
         quarters.iter().map(numbers).collect::<Vec<_>>(),
         [[1, 3], [2, 4]]
     );
+}
+
+#[test]
+fn spilled_pieces_and_their_columns_are_charged() {
+    let stash = stash(&Pool::root(usize::MAX), false);
+    let wide = stash.keep(&chunk(vec![1]).project(&[0; 50])).unwrap();
+    assert!(stash.pool().used() > 50 * size_of::<porpoise_vector::Column>());
+    drop(wide);
+
+    let keep = |_| stash.keep(&chunk(vec![1])).unwrap();
+    let pieces: Vec<Kept> = (0..FREE_RECORDS + 10).map(keep).collect();
+    porpoise_memory::Reclaim::reclaim(&*stash, usize::MAX).unwrap();
+    assert_eq!(stash.pool().used(), 10 * RECORD_BYTES);
+    drop(pieces);
+    assert_eq!(stash.pool().used(), 0);
+}
+
+#[test]
+fn more_pieces_than_the_limit_has_records_for_are_joined_in_order() {
+    const PIECES: i64 = 20_000;
+    let stash = stash(&Pool::root(1 << 20), false);
+    assert!((PIECES as usize - FREE_RECORDS) * RECORD_BYTES > stash.pool().limit());
+    let mut list = Vec::new();
+    for number in 0..PIECES {
+        let piece = stash.keep(&chunk(vec![number; 10])).unwrap();
+        pieces::extend(&mut list, vec![piece], 1, &stash).unwrap();
+    }
+    let read = pieces::replay(list).flat_map(|it| crate::testing::numbers(&it.unwrap(), 0));
+    assert!(read.eq((0..PIECES).flat_map(|number| [number; 10])));
+}
+
+#[test]
+fn work_on_pieces_stops_when_the_query_is_cancelled() {
+    let control = Arc::new(Control::default());
+    let query = Pool::root(usize::MAX).child_obeying("a query", control.clone());
+    let stash = stash(&query, false);
+    let pieces = vec![stash.keep(&chunk(vec![1, 2])).unwrap()];
+    control.cancel();
+    let split = Partitioner::first(1).split_all(pieces.clone(), &stash, 1);
+    assert_eq!(split.unwrap_err().code(), Code::INTERRUPTED);
+    let replayed = pieces::replay(pieces).next().unwrap();
+    assert_eq!(replayed.unwrap_err().code(), Code::INTERRUPTED);
 }

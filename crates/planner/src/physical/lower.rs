@@ -274,7 +274,10 @@ impl Lowering<'_> {
                 }
                 top
             }
-            input => self.lower(input, &wanted.iter().chain(&per).copied().collect())?,
+            input => {
+                let read = wanted.iter().chain(&per).copied().collect();
+                self.lower(sorted_first_by(input, &per), &read)?
+            }
         };
         let most = if per.is_empty() {
             count as f64
@@ -314,6 +317,36 @@ impl Lowering<'_> {
             sources.push(own);
         }
         Ok(self.node(Op::Union(sources), lowered, keep(&columns), estimate))
+    }
+}
+
+/// Brings together the rows that are equal in `columns`, and keeps their order.
+fn sorted_first_by(mut plan: Plan, columns: &[ColumnId]) -> Plan {
+    if columns.is_empty() {
+        return plan;
+    }
+    let ascending = |&column| SortKey {
+        column,
+        descending: false,
+        collation: None,
+    };
+    let first = columns.iter().map(ascending);
+    Plan::Sort {
+        keys: first.chain(take_sort(&mut plan)).collect(),
+        input: Box::new(plan),
+    }
+}
+
+/// Removes the sort that gives `plan` its order, if there is one, and gives its keys.
+fn take_sort(plan: &mut Plan) -> Vec<SortKey> {
+    match plan {
+        Plan::Map { input, .. } => take_sort(input),
+        Plan::Sort { input, keys } => {
+            let keys = std::mem::take(keys);
+            *plan = input.take();
+            keys
+        }
+        _ => Vec::new(),
     }
 }
 
