@@ -5,6 +5,7 @@ pub mod files;
 pub mod format;
 pub mod output;
 pub mod parquet;
+pub mod records;
 pub mod store;
 pub mod table;
 mod text;

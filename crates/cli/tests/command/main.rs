@@ -2,6 +2,7 @@
 
 mod crash;
 mod files;
+mod load;
 mod process;
 mod run;
 mod scripts;

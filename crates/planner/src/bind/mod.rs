@@ -18,6 +18,7 @@ mod row;
 mod rows;
 mod select;
 mod set_operation;
+mod variable;
 
 use porpoise_functions::{ColumnTable, Context, Expr};
 use porpoise_syntax::ast;
@@ -33,6 +34,7 @@ use from::Cte;
 use query::Purpose;
 pub use row::{INSERTED, RowExpr, bind_row};
 use rows::Rows;
+pub use variable::ROW_VARIABLES;
 
 #[derive(Clone, Debug)]
 pub struct BoundQuery {

@@ -5,6 +5,7 @@ mod change;
 mod define;
 mod export;
 mod insert;
+mod load;
 mod name;
 pub(crate) mod query;
 mod set;
@@ -48,7 +49,7 @@ fn dispatch(session: &mut Session, statement: &Statement) -> Result<Outcome> {
         Statement::Insert(insert) => return insert::run(session, insert),
         Statement::Update(update) => return change::update(session, update),
         Statement::Delete(delete) => return change::delete(session, delete),
-        Statement::LoadData(_) => return Err(Error::unsupported("LOAD DATA")),
+        Statement::LoadData(data) => return load::run(session, data),
         Statement::Use(name) => session.use_database(&name.name)?,
         Statement::Set(assignments) => set::run(session, assignments)?,
         Statement::Begin {
@@ -76,6 +77,7 @@ pub(crate) fn says_ignore(statement: &Statement) -> bool {
         Statement::Update(update) => update.ignore,
         Statement::Delete(delete) => delete.ignore,
         Statement::CreateTable(create) => create.ignore,
+        Statement::LoadData(data) => load::ignores(data),
         _ => false,
     }
 }

@@ -293,7 +293,7 @@ pub(crate) fn default_of(table: &Definition, at: usize, settings: &Settings) -> 
 }
 
 /// The statement's time, cut to the digits of a TIMESTAMP or DATETIME column.
-fn now(ty: &DataType, settings: &Settings) -> Value {
+pub(super) fn now(ty: &DataType, settings: &Settings) -> Value {
     let cut = |digits: u8| settings.now - settings.now % 10_i64.pow(6 - u32::from(digits));
     match *ty {
         DataType::Timestamp(digits) => Value::int(cut(digits)),

@@ -11,8 +11,44 @@ use porpoise_vector::{Column, Flat, Strings, Values};
 pub(super) fn as_stored(column: &Column, from: &DataType, to: &DataType) -> Option<Column> {
     match (from, to, column) {
         (DataType::Text(_), DataType::Date, Column::Flat(flat)) => dates(flat).map(Column::from),
+        (DataType::Text(_), DataType::Int(_), Column::Flat(flat)) => numbers(flat, 0, to),
+        (DataType::Text(_), DataType::Decimal(ty), Column::Flat(flat)) => {
+            numbers(flat, ty.held.into(), to)
+        }
         _ => is_unchanged(column, from, to).then(|| column.clone()),
     }
+}
+
+/// Numbers that are all written as `-12.5`, and need no rounding to `scale` digits.
+fn numbers(texts: &Flat, scale: usize, to: &DataType) -> Option<Column> {
+    let mut numbers = vec![0; texts.len()];
+    for (row, text) in texts.values().strings().iter().enumerate() {
+        if !texts.is_null(row) {
+            numbers[row] = match text {
+                // Whether `-0` is in an unsigned range is for the conversion to say.
+                [b'-', rest @ ..] => -scaled(rest, scale).filter(|&it| it != 0)?,
+                _ => scaled(text, scale)?,
+            };
+        }
+    }
+    let column = Flat::new(Values::from(numbers).narrowed(), texts.nulls().cloned()).into();
+    is_unchanged(&column, to, to).then_some(column)
+}
+
+#[inline]
+fn scaled(text: &[u8], scale: usize) -> Option<i64> {
+    let (whole, fraction) = match text.iter().position(|&byte| byte == b'.') {
+        Some(point) => (&text[..point], &text[point + 1..]),
+        None => (text, &[][..]),
+    };
+    let padding = 10_i64.checked_pow(scale.checked_sub(fraction.len())? as u32)?;
+    let next = |number: i64, &digit: &u8| {
+        let digit = char::from(digit).to_digit(10)?;
+        number.checked_mul(10)?.checked_add(digit.into())
+    };
+    let mut digits = whole.iter().chain(fraction);
+    let number = digits.try_fold(0, next).filter(|_| !whole.is_empty())?;
+    number.checked_mul(padding)
 }
 
 /// Real dates that are all written as `2024-12-31`, as in a dump.

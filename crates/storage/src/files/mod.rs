@@ -7,6 +7,7 @@ mod content;
 mod create;
 mod expand;
 mod format;
+mod literal;
 mod spool;
 #[cfg(test)]
 pub(crate) mod testing;

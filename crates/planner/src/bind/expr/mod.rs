@@ -67,7 +67,7 @@ impl<'a> Binder<'a> {
         match &expr.kind {
             ExprKind::Literal(_) | ExprKind::Row(_) | ExprKind::Subquery(_) => self.expr(expr),
             ExprKind::Column(name) => self.column(name, expr.span),
-            ExprKind::UserVariable(name) => self.catalog.variable(Variable::User(&name.name)),
+            ExprKind::UserVariable(name) => self.user_variable(name),
             ExprKind::SystemVariable(name) => self.catalog.variable(Variable::System(name)),
             ExprKind::Unary { op, operand } => self.unary(*op, operand),
             ExprKind::Binary { op, left, right } => {
