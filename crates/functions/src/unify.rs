@@ -9,6 +9,7 @@ use porpoise_types::{
 use crate::Expr;
 use crate::declare::Param;
 use crate::scalar::arithmetic::{Digits, real_type};
+use crate::scalar::string::typing::check_constants;
 
 /// The most bytes that a VARCHAR holds.
 const MAX_VARYING_BYTES: u32 = 65_535;
@@ -36,8 +37,7 @@ pub fn to_common_type(
     operation: &str,
     settings: &Settings,
 ) -> Result<(Vec<Expr>, DataType)> {
-    let types: Vec<&DataType> = exprs.iter().map(|expr| &expr.ty).collect();
-    let ty = common_type(&types, operation, settings)?;
+    let ty = type_for(&exprs.iter().collect::<Vec<_>>(), operation, settings)?;
     let converted = exprs.into_iter().map(|expr| expr.widen(&ty));
     Ok((converted.collect::<Result<_>>()?, ty))
 }
@@ -50,11 +50,8 @@ pub fn choice(
     settings: &Settings,
 ) -> Result<Expr> {
     let results = branches.iter().map(|(_, result)| result);
-    let types: Vec<&DataType> = results
-        .chain([&otherwise])
-        .map(|result| &result.ty)
-        .collect();
-    let ty = common_type(&types, operation, settings)?;
+    let results: Vec<&Expr> = results.chain([&otherwise]).collect();
+    let ty = type_for(&results, operation, settings)?;
     let branches = branches
         .into_iter()
         .map(|(condition, result)| Ok((condition, result.widen(&ty)?)));
@@ -62,6 +59,16 @@ pub fn choice(
         branches.collect::<Result<_>>()?,
         otherwise.widen(&ty)?,
     ))
+}
+
+/// The [`common_type`] of expressions, which must be able to hold those that are constant.
+fn type_for(exprs: &[&Expr], operation: &str, settings: &Settings) -> Result<DataType> {
+    let types: Vec<&DataType> = exprs.iter().map(|expr| &expr.ty).collect();
+    let ty = common_type(&types, operation, settings)?;
+    if let DataType::Text(text) = ty {
+        check_constants(exprs, text.collation.charset(), operation, settings)?;
+    }
+    Ok(ty)
 }
 
 fn greatest<T: Ord + Default>(types: &[&DataType], measure: impl Fn(&DataType) -> T) -> T {

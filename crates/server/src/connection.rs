@@ -8,7 +8,7 @@ use porpoise_syntax::{Statements, parse};
 use porpoise_types::{Collation, Result};
 
 use crate::protocol::reply::{self, Status};
-use crate::protocol::{Channel, Command, Failure, column};
+use crate::protocol::{Channel, Command, Failure, Results, column};
 use crate::{Config, login};
 
 /// MySQL's default `wait_timeout`.
@@ -128,11 +128,11 @@ impl<'a> Connection<'a> {
     }
 
     fn send_columns(&mut self, rows: &ResultSet, more_results: bool) -> io::Result<()> {
-        let (columns, collation) = (rows.columns(), rows.settings().collation);
+        let (columns, results) = (rows.columns(), Results::of(rows.settings()));
         self.channel.send(|out| column::count(out, columns))?;
         for column in columns {
             self.channel
-                .send(|out| column::definition(out, column, collation))?;
+                .send(|out| column::definition(out, column, results))?;
         }
         let status = self.status(more_results);
         self.channel.send(|out| reply::end(out, status))
@@ -154,9 +154,10 @@ impl<'a> Connection<'a> {
             warnings: 0,
             ..self.status(false)
         };
+        let results = Results::of(&self.session.settings());
         self.channel.send(|out| match &result {
             Ok(()) => reply::ok(out, 0, 0, status, ""),
-            Err(error) => reply::error(out, error),
+            Err(error) => reply::error(out, error, results),
         })
     }
 
@@ -172,14 +173,11 @@ impl<'a> Connection<'a> {
 
 fn new_session(database: &Database, collation: u8, name: Option<&str>) -> Result<Session> {
     let mut session = database.session();
-    match login::client_collation(collation)? {
-        None => session.note_missing_collation(collation),
-        Some(Collation::DEFAULT) => {}
-        Some(other) => {
-            let (charset, collation) = (other.charset().name(), other.name());
-            let set_names = format!("SET NAMES '{charset}' COLLATE '{collation}'");
-            session.execute(&parse(set_names.as_bytes())?)?;
-        }
+    let collation = login::client_collation(collation)?;
+    if collation != Collation::DEFAULT {
+        let (charset, collation) = (collation.charset().name(), collation.name());
+        let set_names = format!("SET NAMES '{charset}' COLLATE '{collation}'");
+        session.execute(&parse(set_names.as_bytes())?)?;
     }
     if let Some(name) = name {
         session.use_database(name)?;

@@ -53,25 +53,16 @@ fn answer(
 }
 
 /// The collation for a client that announced the one numbered `id`.
-///
-/// Many drivers announce an old collation of UTF-8, such as `utf8mb4_general_ci`, merely to name
-/// the encoding. Refusing it would lock them out, so it gives `None`: the default must stand in.
-pub fn client_collation(id: u8) -> Result<Option<Collation>> {
-    const UNSTATED: u8 = 0;
-    const UTF8MB3_BIN: u8 = 83;
-    match id {
-        _ if let Some(collation) = Collation::from_id(id.into()) => Ok(Some(collation)),
-        UTF8MB3_BIN => Ok(Some(Collation::Utf8mb4Bin)),
-        UNSTATED => Ok(Some(Collation::DEFAULT)),
-        33 | 45 | 76 | 192..=215 | 223..=247 => Ok(None),
-        _ => {
-            let refusal = Error::unsupported("client character sets other than UTF-8");
+pub fn client_collation(id: u8) -> Result<Collation> {
+    match Collation::from_id(id.into()) {
+        Err(error) if error.code() == Code::UNKNOWN_COLLATION => Ok(Collation::DEFAULT),
+        Err(error) => {
             let message = format!(
-                "{}: the client asked for collation number {id}. \
-                 Connect with utf8mb4, as in --default-character-set=utf8mb4",
-                refusal.message()
+                "{}. Connect with utf8mb4, as in --default-character-set=utf8mb4",
+                error.message()
             );
-            Err(Error::new(refusal.code(), message))
+            Err(Error::new(error.code(), message))
         }
+        found => found,
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use porpoise_storage::catalog::Name;
 use porpoise_storage::store::FIRST_DATABASE;
 use porpoise_syntax::ast::{Show, Statement, TableName};
-use porpoise_types::{Code, Error, Result};
+use porpoise_types::{Code, Error, Result, Settings};
 
 use crate::diagnostics::Diagnostics;
 use crate::transaction::TransactionState;
@@ -78,14 +78,13 @@ impl Session {
         &self.monitor
     }
 
-    /// Notes that the client logged in with a collation, numbered `id`, that Porpoise lacks. Its
-    /// queries warn of that until it chooses another.
-    pub fn note_missing_collation(&mut self, id: u8) {
-        self.system.missing_collation = Some(id);
+    /// The settings under which the next statement would run.
+    pub fn settings(&self) -> Settings {
+        self.system.settings()
     }
 
     pub fn use_database(&mut self, name: &str) -> Result<()> {
-        self.catalog().schema(name)?;
+        self.system.database_collation = self.catalog().schema(name)?.collation;
         self.current_database = Some(name.to_owned());
         Ok(())
     }

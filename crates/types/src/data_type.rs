@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::text::Charset;
 use crate::{Coercibility, Collation};
 
 /// A declared type. Each variant's comment gives the encoding of its values.
@@ -31,7 +32,7 @@ pub enum DataType {
     Timestamp(u8),
     /// Signed microseconds.
     Time(u8),
-    /// Bytes in the character set of the collation. Binary strings have [`Collation::Binary`].
+    /// UTF-8, whatever the character set. Binary strings have [`Collation::Binary`], and any bytes.
     Text(TextType),
     /// The member's position from 1, with 0 for the empty error value.
     Enum(Arc<Members>),
@@ -153,7 +154,7 @@ pub enum TextKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextType {
     pub kind: TextKind,
-    /// The longest value: in bytes for [`TextKind::Large`], otherwise in characters.
+    /// The longest value: in encoded bytes for [`TextKind::Large`], otherwise in characters.
     pub length: u32,
     pub collation: Collation,
     pub coercibility: Coercibility,
@@ -207,6 +208,17 @@ impl DataType {
         match self {
             DataType::Text(text) => text.collation,
             _ => Collation::Binary,
+        }
+    }
+
+    /// The character set of a value's text. That of a number or a date is ASCII.
+    pub fn charset(&self) -> Charset {
+        match self {
+            DataType::Text(text) => text.collation.charset(),
+            DataType::Enum(members) | DataType::Set(members) => members.collation.charset(),
+            DataType::Json => Charset::Utf8mb4,
+            DataType::Bit(_) | DataType::Geometry => Charset::Binary,
+            _ => Charset::Ascii,
         }
     }
 }

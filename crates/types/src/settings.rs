@@ -1,5 +1,10 @@
 //! The session settings that change answers.
 
+use std::borrow::Cow;
+
+use crate::Collation;
+use crate::text::Charset;
+
 /// What evaluation needs to know about its session. Fixed for the length of a statement.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
@@ -7,7 +12,11 @@ pub struct Settings {
     pub time_zone: TimeZone,
     pub div_precision_increment: u8,
     /// The collation of string literals, and of numbers turned into text.
-    pub collation: crate::Collation,
+    pub collation: Collation,
+    /// The character set in which statements arrive, and so the bytes of their literals.
+    pub client_charset: Charset,
+    /// What a client is sent text in. With `None`, each column goes in its own character set.
+    pub results_collation: Option<Collation>,
     /// When the statement began, in microseconds since 1970. It gives a TIME its date.
     pub now: i64,
 }
@@ -18,8 +27,24 @@ impl Default for Settings {
             sql_mode: SqlMode::default(),
             time_zone: TimeZone::default(),
             div_precision_increment: 4,
-            collation: crate::Collation::DEFAULT,
+            collation: Collation::DEFAULT,
+            client_charset: Collation::DEFAULT.charset(),
+            results_collation: Some(Collation::DEFAULT),
             now: crate::temporal::now(),
+        }
+    }
+}
+
+impl Settings {
+    /// The text to hold, under [`collation`](Settings::collation), for the bytes of a string
+    /// literal that has no introducer.
+    #[inline]
+    pub fn string_literal<'a>(&self, bytes: &'a [u8]) -> Cow<'a, [u8]> {
+        let (from, to) = (self.client_charset, self.collation.charset());
+        match from.decode(bytes) {
+            Cow::Borrowed(text) => to.convert(text, from),
+            Cow::Owned(text) if from == to => Cow::Owned(text),
+            Cow::Owned(text) => Cow::Owned(to.convert(&text, from).into_owned()),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The implicit conversions of arguments.
 
+use porpoise_types::text::Charset;
 use porpoise_types::{Coercibility, Collation, DataType, Result, Settings, TextKind, TextType};
 
 use crate::Expr;
@@ -11,6 +12,8 @@ pub enum Param {
     Any,
     /// A string, text or binary.
     Text,
+    /// A string as the bytes of its character set, which for latin1 are not those held.
+    Bytes,
     /// An integer, which may be an unsigned BIGINT.
     Int,
     /// An integer, a decimal or a floating-point number, whichever the argument is nearest to.
@@ -25,7 +28,10 @@ impl Param {
         let ty = match (self, &arg.ty) {
             (Param::Any, _) | (Param::Int, DataType::Int(_)) => return Ok(arg),
             (Param::Condition, _) => return arg.into_condition(),
-            (Param::Text, ty) => text_type(ty, settings),
+            (Param::Bytes, ty) if ty.charset() == Charset::Latin1 => {
+                DataType::varchar(ty.text_length(), Collation::Binary)
+            }
+            (Param::Text | Param::Bytes, ty) => text_type(ty, settings),
             (Param::Int, DataType::Bit(_)) => DataType::UNSIGNED_BIGINT,
             (Param::Int, _) => DataType::BIGINT,
             (Param::Number, ty) => number_type(ty),

@@ -1,7 +1,9 @@
 //! Making expressions.
 
-use porpoise_types::{DataType, Error, Lane, Result, Settings, Value};
+use porpoise_types::text::Charset;
+use porpoise_types::{DataType, Error, Lane, Result, Settings, TextType, Value};
 
+use crate::declare::Param;
 use crate::scalar::comparison::LOOKUP;
 use crate::{ColumnId, Expr, ExprKind, Form, Written, registry};
 
@@ -46,6 +48,20 @@ impl Expr {
             }
             _ => self.convert("cast", ty),
         }
+    }
+
+    /// Replaces with `?` the characters that `charset` lacks, on which a [cast](Expr::cast) fails.
+    pub fn narrow(self, charset: Charset, settings: &Settings) -> Result<Expr> {
+        let from = self.ty.charset();
+        if charset.includes(from) || [from, charset].contains(&Charset::Binary) {
+            return Ok(self);
+        }
+        let text = Param::Text.convert(self, settings)?;
+        let DataType::Text(ty) = text.ty else {
+            return Err(Error::internal("only text has characters"));
+        };
+        let collation = charset.default_collation();
+        text.convert("narrow", &DataType::Text(TextType { collation, ..ty }))
     }
 
     /// The value that a column of type `ty` holds once this is assigned to it outside strict mode.

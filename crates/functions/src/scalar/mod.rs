@@ -9,7 +9,7 @@ mod logic;
 mod operands;
 #[cfg(test)]
 mod samples;
-mod string;
+pub mod string;
 mod temporal;
 
 use crate::Function;

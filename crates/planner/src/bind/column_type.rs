@@ -80,23 +80,14 @@ pub fn bind_encoding(encoding: &Encoding, default: Collation) -> Result<Collatio
         .transpose()?;
     if let Some(ident) = &encoding.collation {
         let collation = Collation::from_name(&ident.name).map_err(|error| error.at(ident.span))?;
-        check_charset(collation, charset.unwrap_or(collation.charset()))?;
+        collation.check_charset(charset.unwrap_or(collation.charset()))?;
         return Ok(collation);
     }
     let collation = charset.map_or(default, Charset::default_collation);
-    Ok(match collation.charset() {
-        Charset::Utf8mb4 if encoding.binary => Collation::Utf8mb4Bin,
-        _ => collation,
+    Ok(match encoding.binary {
+        true => collation.charset().binary_collation(),
+        false => collation,
     })
-}
-
-pub fn check_charset(collation: Collation, charset: Charset) -> Result<()> {
-    if collation.charset() != charset {
-        let (collation, charset) = (collation.name(), charset.name());
-        let message = format!("COLLATION '{collation}' is not valid for CHARACTER SET '{charset}'");
-        return Err(Error::new(Code::COLLATION_CHARSET_MISMATCH, message));
-    }
-    Ok(())
 }
 
 fn int_type(name: &str, ty: &TypeName, size: IntSize, width: Option<u64>) -> Result<IntType> {
@@ -250,7 +241,10 @@ fn members(
     written: &[Vec<u8>],
     collation: Collation,
 ) -> Result<Arc<Members>> {
-    let mut names = written.to_vec();
+    let held = written
+        .iter()
+        .map(|member| held_member(member, collation.charset()));
+    let mut names = held.collect::<Result<Vec<_>>>()?;
     let mut keys = HashSet::new();
     for member in &mut names {
         while collation != Collation::Binary && member.ends_with(b" ") {
@@ -265,6 +259,20 @@ fn members(
         }
     }
     Ok(Arc::new(Members { names, collation }))
+}
+
+/// A member is written in UTF-8, or else as the bytes of its column's character set.
+fn held_member(written: &[u8], charset: Charset) -> Result<Vec<u8>> {
+    let from = match charset {
+        _ if Charset::Utf8mb4.is_valid(written) => Charset::Utf8mb4,
+        Charset::Latin1 | Charset::Binary => Charset::Binary,
+        _ => {
+            return Err(Error::unsupported(
+                "an ENUM or SET member that is not UTF-8",
+            ));
+        }
+    };
+    Ok(charset.convert(written, from).into_owned())
 }
 
 pub fn too_wide(name: &str, max: u64) -> Error {

@@ -3,7 +3,8 @@
 use porpoise_functions::Expr;
 use porpoise_functions::unify::common_type;
 use porpoise_syntax::ast::{self, SetOperator};
-use porpoise_types::{Code, DataType, Error, Result};
+use porpoise_types::text::illegal_mix;
+use porpoise_types::{Code, Coercibility, DataType, Error, Result};
 
 use super::budget::{check_column_count, check_plan_height};
 use super::query::Purpose;
@@ -82,7 +83,12 @@ impl<'a> Binder<'a> {
         &self,
         types: impl Iterator<Item = &'t DataType>,
     ) -> Result<DataType> {
-        Ok(common_type(&types.collect::<Vec<_>>(), "UNION", self.settings)?.stored())
+        match common_type(&types.collect::<Vec<_>>(), "UNION", self.settings)? {
+            DataType::Text(text) if text.coercibility == Coercibility::None => {
+                Err(illegal_mix(&[], "UNION"))
+            }
+            ty => Ok(ty.stored()),
+        }
     }
 
     fn unite(&mut self, run: Run) -> Result<Rows> {

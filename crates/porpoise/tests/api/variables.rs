@@ -64,7 +64,7 @@ fn time_zones() {
 fn refuses_settings_that_it_would_not_honour() {
     check(
         "SET sql_safe_updates = 1 => error 1235
-        SET NAMES latin1 => error 1235
+        SET NAMES latin2 => error 1235
         SET time_zone = 'Europe/Paris' => error 1235
         SET GLOBAL autocommit = 0 => error 1235",
     );

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use porpoise_types::{Code, Error};
 
-use super::{Failure, reply};
+use super::{Failure, Results, reply};
 
 const MAX_FRAME: usize = 0xFF_FFFF;
 const BUFFER_BYTES: usize = 64 << 10;
@@ -120,7 +120,7 @@ impl Channel {
     /// Sends a last error. Closing with input unread would reset the connection and lose the
     /// error, so the input is discarded for a moment first.
     pub fn close_with(mut self, error: &Error) -> io::Result<()> {
-        self.send(|out| reply::error(out, error))?;
+        self.send(|out| reply::error(out, error, Results::default()))?;
         self.flush()?;
         self.writer.get_ref().shutdown(Shutdown::Write)?;
         self.set_deadline(LINGER);

@@ -3,6 +3,7 @@
 use porpoise_session::ResultColumn;
 use porpoise_types::{Collation, DataType, IntSize, IntType, RealType, TextKind};
 
+use super::Results;
 use super::encoding::{write_counted, write_length};
 
 const NOT_NULL: u16 = 1;
@@ -45,8 +46,8 @@ pub fn count(out: &mut Vec<u8>, columns: &[ResultColumn]) {
     write_length(out, columns.len() as u64);
 }
 
-/// `ColumnDefinition41`, for a client whose connection has the given collation.
-pub fn definition(out: &mut Vec<u8>, column: &ResultColumn, connection: Collation) {
+/// `ColumnDefinition41`.
+pub fn definition(out: &mut Vec<u8>, column: &ResultColumn, results: Results) {
     const FIXED_FIELDS_LENGTH: u8 = 12;
     let ResultColumn { field, origin } = column;
     let names = [
@@ -58,9 +59,9 @@ pub fn definition(out: &mut Vec<u8>, column: &ResultColumn, connection: Collatio
         &origin.column,
     ];
     for name in names {
-        write_counted(out, name.as_bytes());
+        write_counted(out, &results.encode_str(name));
     }
-    let metadata = Metadata::of(&field.ty, !origin.column.is_empty(), connection);
+    let metadata = Metadata::of(&field.ty, !origin.column.is_empty(), results);
     out.push(FIXED_FIELDS_LENGTH);
     out.extend(metadata.collation.id().to_le_bytes());
     out.extend(metadata.length.to_le_bytes());
@@ -81,7 +82,7 @@ struct Metadata {
 
 impl Metadata {
     /// MySQL describes a table's column a little differently from an expression of its type.
-    fn of(ty: &DataType, is_stored: bool, connection: Collation) -> Metadata {
+    fn of(ty: &DataType, is_stored: bool, results: Results) -> Metadata {
         let plain = |code, decimals, flags| Metadata {
             code,
             length: ty.text_length(),
@@ -105,7 +106,7 @@ impl Metadata {
         };
         let text = |code, flags, collation| {
             let decimals = if is_stored { 0 } else { NOT_FIXED };
-            plain(code, decimals, flag(is_stored, flags)).in_collation(collation, connection)
+            plain(code, decimals, flag(is_stored, flags)).in_collation(collation, results)
         };
         match ty {
             DataType::Null => plain(TypeCode::Null, 0, BINARY),
@@ -134,16 +135,11 @@ impl Metadata {
         }
     }
 
-    /// Text is reported in the connection's collation, not in its own.
-    fn in_collation(mut self, own: Collation, connection: Collation) -> Metadata {
-        if own != Collation::Binary {
-            self.collation = connection;
-            self.length = self
-                .length
-                .saturating_mul(connection.charset().max_char_len());
-        }
-        let is_binary = own == Collation::Binary || own.name().ends_with("_bin");
-        self.flags |= flag(is_binary, BINARY);
+    fn in_collation(mut self, own: Collation, results: Results) -> Metadata {
+        self.collation = results.collation(own);
+        let width = self.collation.charset().max_char_len();
+        self.length = self.length.saturating_mul(width);
+        self.flags |= flag(own.is_exact(), BINARY);
         self
     }
 

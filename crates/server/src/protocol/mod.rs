@@ -6,6 +6,7 @@ mod command;
 mod encoding;
 pub mod handshake;
 pub mod reply;
+mod results;
 
 use std::io;
 
@@ -13,6 +14,7 @@ use porpoise_types::Error;
 
 pub use channel::Channel;
 pub use command::Command;
+pub use results::Results;
 
 /// Why an exchange with a client ended early.
 #[derive(Debug)]

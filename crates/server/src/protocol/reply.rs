@@ -2,9 +2,10 @@
 
 use porpoise_session::ResultColumn;
 use porpoise_types::display::write_value;
-use porpoise_types::{Error, Settings, ValueRef};
+use porpoise_types::{DataType, Error, Settings, ValueRef};
 use porpoise_vector::Chunk;
 
+use super::Results;
 use super::encoding::{write_counted, write_counted_with, write_length};
 
 const OK: u8 = 0x00;
@@ -63,21 +64,22 @@ pub fn end(out: &mut Vec<u8>, status: Status) {
     out.extend(status.flags());
 }
 
-pub fn error(out: &mut Vec<u8>, error: &Error) {
-    write_error(out, error, &format!("#{}", error.code().state));
+pub fn error(out: &mut Vec<u8>, error: &Error, results: Results) {
+    write_error(out, error, &format!("#{}", error.code().state), results);
 }
 
 /// An error in place of the greeting, when the client does not yet expect an SQLSTATE.
 pub fn error_as_greeting(out: &mut Vec<u8>, error: &Error) {
-    write_error(out, error, "");
+    write_error(out, error, "", Results::default());
 }
 
-fn write_error(out: &mut Vec<u8>, error: &Error, state: &str) {
+fn write_error(out: &mut Vec<u8>, error: &Error, state: &str, results: Results) {
     let message = error.message();
     out.push(ERR);
     out.extend(error.code().number.to_le_bytes());
     out.extend(state.as_bytes());
-    out.extend(&message.as_bytes()[..message.floor_char_boundary(MAX_MESSAGE_BYTES)]);
+    let kept = &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)];
+    out.extend_from_slice(&results.encode_str(kept));
 }
 
 pub fn row(
@@ -87,15 +89,18 @@ pub fn row(
     columns: &[ResultColumn],
     settings: &Settings,
 ) {
+    let results = Results::of(settings);
     for (values, column) in chunk.columns().iter().zip(columns) {
-        match values.get(row) {
-            ValueRef::Null => out.push(NULL),
-            ValueRef::Bytes(bytes) => write_counted(out, bytes),
-            value => {
-                write_counted_with(out, |out| {
-                    write_value(out, value, &column.field.ty, settings)
-                });
+        let ty = &column.field.ty;
+        match (values.get(row), ty) {
+            (ValueRef::Null, _) => out.push(NULL),
+            (ValueRef::Bytes(text), _) => write_counted(out, &results.encode(text, ty.charset())),
+            (value, DataType::Enum(_) | DataType::Set(_)) => {
+                let mut text = Vec::new();
+                write_value(&mut text, value, ty, settings);
+                write_counted(out, &results.encode(&text, ty.charset()));
             }
+            (value, _) => write_counted_with(out, |out| write_value(out, value, ty, settings)),
         }
     }
 }

@@ -83,25 +83,37 @@ fn the_announced_collation_applies_or_is_refused() {
         let mut client = Client::log_in(address, Login { collation, ..ROOT })?;
         Ok(client.query("SELECT 'a' = 'A'")?.value() == "1")
     };
-    let (general, utf8mb4_bin, binary, latin1) = (45, 46, 63, 8);
+    let (general, utf8mb4_bin, binary, latin1, latin2, unstated) = (45, 46, 63, 8, 9, 0);
     assert_eq!(
-        [general, utf8mb4_bin, binary, latin1].map(compare),
-        [Ok(true), Ok(false), Err(1235), Err(1235)]
+        [general, utf8mb4_bin, binary, latin1, latin2, unstated].map(compare),
+        [
+            Ok(true),
+            Ok(false),
+            Ok(false),
+            Ok(true),
+            Err(1235),
+            Ok(true)
+        ]
     );
 }
 
 #[test]
-fn queries_warn_while_another_collation_stands_in() {
-    let login = Login {
-        collation: 45,
+fn text_travels_in_the_character_sets_of_the_connection() {
+    let latin1 = Login {
+        collation: 8,
         ..ROOT
     };
-    let mut client = Client::log_in(start(config()), login).unwrap();
-    client.query("SELECT 'a' = 'a '").unwrap();
-    assert_eq!(client.query("SHOW WARNINGS").unwrap().rows.len(), 1);
-    client.query("SET NAMES utf8mb4").unwrap();
-    client.query("SELECT 'a' = 'a '").unwrap();
-    assert_eq!(client.query("SHOW WARNINGS").unwrap().rows.len(), 0);
+    let mut client = Client::log_in(start(config()), latin1).unwrap();
+    // The two bytes of UTF-8 are two characters of latin1, and come back as they went.
+    let sql = "SELECT CONCAT(CHAR_LENGTH('é'), 'é')";
+    assert_eq!(client.query(sql).unwrap().value(), "2é");
+    client.query("SET character_set_results = utf8").unwrap();
+    assert_eq!(client.query(sql).unwrap().value(), "2Ã©");
+    client.query("SET character_set_results = NULL").unwrap();
+    assert_eq!(client.query(sql).unwrap().value(), "2é");
+    client.query("SET NAMES utf8").unwrap();
+    let answer = client.query("SELECT _utf8mb4'é😀'").unwrap();
+    assert_eq!(answer.value(), "é?");
 }
 
 #[test]

@@ -12,7 +12,6 @@ use porpoise_syntax::ast::{
 use porpoise_types::{Code, DataType, Error, Result, Span, Value};
 
 use super::show;
-use crate::diagnostics::Level;
 use crate::scope::Scope;
 use crate::variables::Constant;
 use crate::{Outcome, ResultSet, Session};
@@ -48,9 +47,6 @@ pub(super) fn bind(session: &Session, query: &ast::Query) -> Result<BoundQuery> 
 
 /// For one that only reads, and sees its transaction's snapshot.
 pub(super) fn bind_reading(session: &Session, query: &ast::Query) -> Result<BoundQuery> {
-    if let Some(warning) = session.system.collation_warning() {
-        session.diagnostics.raise(Level::Warning, warning);
-    }
     bind_query(
         query,
         &Scope::of_query(session),

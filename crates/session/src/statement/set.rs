@@ -17,7 +17,7 @@ pub(super) fn run(session: &mut Session, assignments: &[Assignment]) -> Result<(
             Assignment::Names { charset, collation } => {
                 let charset = charset.as_ref().map_or("utf8mb4", |charset| &charset.name);
                 let collation = collation.as_ref().map(|collation| &*collation.name);
-                system.set_names(charset, collation, diagnostics)?;
+                system.set_names(charset, collation)?;
             }
             Assignment::System { variable, value } => {
                 let value = value.as_ref().map(|value| evaluate(session, value));
@@ -25,7 +25,7 @@ pub(super) fn run(session: &mut Session, assignments: &[Assignment]) -> Result<(
             }
             Assignment::CharacterSet(charset) => {
                 let charset = charset.as_ref().map_or("utf8mb4", |charset| &charset.name);
-                system.set_names(charset, None, diagnostics)?;
+                system.set_character_set(charset)?;
             }
             &Assignment::Transaction {
                 scope,

@@ -104,28 +104,39 @@ fn field(name: &str) -> Option<Declaration> {
 }
 
 fn encoding(name: &str) -> Option<Declaration> {
+    use Declaration::Field;
+    fn charset_of(collation: Collation) -> Setting {
+        Setting::text(collation.charset().name())
+    }
     Some(match name {
-        "character_set_client" | "character_set_results" => Declaration::Field(
-            |_| Setting::text("utf8mb4"),
-            |_, given| match given.value {
-                Setting::Null if given.name == "character_set_results" => Ok(()),
-                _ => names::check_charset(given.text()?, given.diagnostics),
-            },
+        "character_set_client" => Field(
+            |all| Setting::text(all.names.client.name()),
+            |all, given| names::charset(given).map(|found| all.names.client = found.charset()),
         ),
-        "character_set_connection" => Declaration::Field(
-            |_| Setting::text("utf8mb4"),
-            |all, given| all.set_names(given.text()?, None, given.diagnostics),
+        "character_set_connection" => Field(
+            |all| charset_of(all.names.connection),
+            |all, given| names::charset(given).map(|found| all.names.connection = found),
         ),
-        "collation_connection" => Declaration::Field(
-            |all| Setting::text(all.collation.name()),
+        "collation_connection" => Field(
+            |all| Setting::text(all.names.connection.name()),
+            |all, given| names::collation(given).map(|found| all.names.connection = found),
+        ),
+        "character_set_database" => Field(
+            |all| charset_of(all.database_collation),
+            |all, given| names::charset(given).map(|found| all.database_collation = found),
+        ),
+        "collation_database" => Field(
+            |all| Setting::text(all.database_collation.name()),
+            |all, given| names::collation(given).map(|found| all.database_collation = found),
+        ),
+        "character_set_results" => Field(
+            |all| all.names.results.map_or(Setting::Null, charset_of),
             |all, given| {
-                all.collation = Collation::from_name(given.text()?)?;
-                all.missing_collation = None;
+                let is_named = given.value != Setting::Null;
+                all.names.results = is_named.then(|| names::charset(given)).transpose()?;
                 Ok(())
             },
         ),
-        "character_set_database" => Declaration::Fixed(Setting::text("utf8mb4")),
-        "collation_database" => Declaration::Fixed(Setting::text(Collation::DEFAULT.name())),
         _ => return None,
     })
 }
@@ -190,7 +201,7 @@ fn constant(name: &str) -> Option<Declaration> {
         "gtid_purged" => Ignored(text("")),
         "innodb_stats_auto_recalc" => Ignored(Switch(true)),
 
-        "character_set_system" => Server(text("utf8mb3")),
+        "character_set_system" => Server(text(Collation::SYSTEM.charset().name())),
         "gtid_executed" | "init_connect" => Server(text("")),
         "gtid_mode" => Server(text("OFF")),
         "license" => Server(text(env!("CARGO_PKG_LICENSE"))),

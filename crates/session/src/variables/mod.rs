@@ -25,7 +25,7 @@ pub(crate) fn system_text(text: Option<&str>) -> Expr {
     let ty = DataType::Text(TextType {
         kind: TextKind::Varying,
         length: text.map_or(0, str::len).max(64) as u32,
-        collation: Collation::DEFAULT,
+        collation: Collation::SYSTEM,
         coercibility: Coercibility::System,
     });
     Expr::literal(text.map_or(Value::Null, Value::bytes), ty)

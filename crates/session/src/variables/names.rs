@@ -1,45 +1,50 @@
-//! The character set and collation of a connection. Text travels as UTF-8 or not at all.
+//! The character sets and the collation of a connection.
 
 use porpoise_types::text::Charset;
-use porpoise_types::{Code, Collation, Error, Result};
+use porpoise_types::{Collation, Result};
 
-use crate::diagnostics::{Diagnostics, Level};
+use super::setting::{Assigned, Setting};
 
-/// Checks a character set that a client asks for. Many ask for `utf8` and mean any UTF-8.
-pub(super) fn check_charset(name: &str, diagnostics: &Diagnostics) -> Result<()> {
-    if is_utf8mb3(name) {
-        let message = format!("'{name}' is taken to mean utf8mb4");
-        diagnostics.raise(Level::Warning, Error::new(Code::NOT_SUPPORTED, message));
-        return Ok(());
-    }
-    match Charset::from_name(name)? {
-        Charset::Utf8mb4 => Ok(()),
-        _ => Err(Error::unsupported(format_args!("a connection in {name}"))),
-    }
+#[derive(Clone, Copy)]
+pub(super) struct Names {
+    /// That of statements.
+    pub client: Charset,
+    /// That of literals.
+    pub connection: Collation,
+    /// That of results. With `None`, each column is sent in its own.
+    pub results: Option<Collation>,
 }
 
-/// The collation of `SET NAMES charset [COLLATE collation]`.
-pub(super) fn collation(charset: &str, collation: Option<&str>) -> Result<Collation> {
-    let Some(name) = collation else {
-        return Ok(Collation::DEFAULT);
-    };
-    let (owner, rule) = name.split_once('_').unwrap_or((name, ""));
-    match (is_utf8mb3(charset) && is_utf8mb3(owner), rule) {
-        (true, "general_ci") => return Ok(Collation::DEFAULT),
-        (true, "bin") => return Ok(Collation::Utf8mb4Bin),
-        (true, _) => return Collation::from_name(name),
-        (false, _) => {}
-    }
-    match Collation::from_name(name) {
-        Err(error) if error.code() == Code::UNKNOWN_COLLATION => Err(error),
-        found if owner == charset => found,
-        _ => {
-            let message = format!("COLLATION '{name}' is not valid for CHARACTER SET '{charset}'");
-            Err(Error::new(Code::COLLATION_CHARSET_MISMATCH, message))
+impl Names {
+    pub fn all(collation: Collation) -> Names {
+        Names {
+            client: collation.charset(),
+            connection: collation,
+            results: Some(collation),
         }
     }
+
+    /// `SET NAMES charset [COLLATE collation]`
+    pub fn parse(charset: &str, collation: Option<&str>) -> Result<Names> {
+        let charset = Charset::from_name(charset)?;
+        let collation = collation.map_or(Ok(charset.default_collation()), Collation::from_name)?;
+        collation.check_charset(charset)?;
+        Ok(Names::all(collation))
+    }
 }
 
-fn is_utf8mb3(charset: &str) -> bool {
-    charset.eq_ignore_ascii_case("utf8") || charset.eq_ignore_ascii_case("utf8mb3")
+/// The collation that is assigned by its name or its number.
+pub(super) fn collation(given: &Assigned<'_>) -> Result<Collation> {
+    match given.value {
+        Setting::Number(number) => Collation::from_id(number.try_into().unwrap_or(u16::MAX)),
+        _ => Collation::from_name(given.text()?),
+    }
+}
+
+/// The default collation of the character set that is assigned.
+pub(super) fn charset(given: &Assigned<'_>) -> Result<Collation> {
+    match given.value {
+        Setting::Number(_) => collation(given),
+        _ => Ok(Charset::from_name(given.text()?)?.default_collation()),
+    }
 }

@@ -7,11 +7,12 @@ use porpoise_functions::Expr;
 use porpoise_syntax::ast::{Scope, SystemVariable};
 use porpoise_types::{Code, Collation, Error, Result, Settings};
 
+use super::Constant;
 use super::declarations::{self, Declaration};
+use super::names::Names;
 use super::setting::{Assigned, Setting};
 use super::sql_mode::Modes;
 use super::time_zone::NamedZone;
-use super::{Constant, names};
 use crate::diagnostics::{Diagnostics, Level};
 
 const GLOBAL_VARIABLE: Code = Code::new(1229, "HY000");
@@ -35,9 +36,9 @@ pub(crate) struct SystemVariables {
     pub notes: bool,
     /// `sql_quote_show_create`
     pub quote_show_create: bool,
-    pub(super) collation: Collation,
-    /// The number of a collation that the client announced, and for which `collation` stands in.
-    pub missing_collation: Option<u8>,
+    /// `collation_database`, which follows the current database.
+    pub database_collation: Collation,
+    pub(super) names: Names,
     pub(super) div_precision_increment: u8,
     pub(super) time_zone: NamedZone,
     /// The [inert](Declaration::Inert) variables that have been set.
@@ -58,8 +59,8 @@ impl Default for SystemVariables {
             modes: Modes::default(),
             notes: true,
             quote_show_create: true,
-            collation: Collation::DEFAULT,
-            missing_collation: None,
+            database_collation: Collation::DEFAULT,
+            names: Names::all(Collation::DEFAULT),
             div_precision_increment: 4,
             time_zone: NamedZone::system(),
             inert: BTreeMap::new(),
@@ -74,7 +75,9 @@ impl SystemVariables {
             sql_mode: self.modes.flags(),
             time_zone: self.time_zone.zone.clone(),
             div_precision_increment: self.div_precision_increment,
-            collation: self.collation,
+            collation: self.names.connection,
+            client_charset: self.names.client,
+            results_collation: self.names.results,
             ..Settings::default()
         }
     }
@@ -114,26 +117,18 @@ impl SystemVariables {
         self.write(declaration, &given)
     }
 
-    pub fn set_names(
-        &mut self,
-        charset: &str,
-        collation: Option<&str>,
-        diagnostics: &Diagnostics,
-    ) -> Result<()> {
-        names::check_charset(charset, diagnostics)?;
-        self.collation = names::collation(charset, collation)?;
-        self.missing_collation = None;
+    pub fn set_names(&mut self, charset: &str, collation: Option<&str>) -> Result<()> {
+        self.names = Names::parse(charset, collation)?;
         Ok(())
     }
 
-    /// Says that literals may not compare as the client asked at login.
-    pub fn collation_warning(&self) -> Option<Error> {
-        let (id, used) = (self.missing_collation?, self.collation.name());
-        let message = format!(
-            "The client asked for collation number {id}, which Porpoise lacks, so literals compare \
-             under {used}. Send SET NAMES utf8mb4 to accept that"
-        );
-        Some(Error::new(Code::NOT_SUPPORTED, message))
+    /// `SET CHARACTER SET`, under which literals take the collation of the database.
+    pub fn set_character_set(&mut self, charset: &str) -> Result<()> {
+        self.names = Names {
+            connection: self.database_collation,
+            ..Names::parse(charset, None)?
+        };
+        Ok(())
     }
 
     fn read(&self, name: &str, declaration: &Declaration) -> Setting {

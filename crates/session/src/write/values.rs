@@ -2,10 +2,11 @@
 //!
 //! A column whose cells are all of one kind, as in a dump, is gathered and converted as a whole.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use porpoise_syntax::ast::{Cell, Expr, ValueRows};
-use porpoise_types::{Code, Collation, DataType, Result, Value, ValueRef, i256};
+use porpoise_types::{Code, Collation, DataType, Result, Value, i256};
 use porpoise_vector::{Chunk, Column, Flat, FlatBuilder, NullBuffer, StringsBuilder};
 
 use super::{Converter, Inserter};
@@ -97,14 +98,19 @@ impl<'a> Values<'a> {
                 StringsBuilder::with_capacity(cells.len(), 0),
                 ty.collation().charset(),
             );
+            let settings = &converter.session().diagnostics.context.settings;
             for cell in cells.clone() {
                 let text = match (cell, first) {
-                    (&Cell::Text { start, end }, Cell::Text { .. })
-                    | (&Cell::Binary { start, end }, Cell::Binary { .. }) => self.text(start, end),
-                    (Cell::Null, _) => &[],
+                    (&Cell::Text { start, end }, Cell::Text { .. }) => {
+                        settings.string_literal(self.text(start, end))
+                    }
+                    (&Cell::Binary { start, end }, Cell::Binary { .. }) => {
+                        self.text(start, end).into()
+                    }
+                    (Cell::Null, _) => Cow::default(),
                     _ => return None,
                 };
-                texts.push((text.is_ascii() || charset.is_valid(text)).then_some(text)?);
+                texts.push(charset.is_valid(&text).then_some(&text)?);
                 has_null |= matches!(cell, Cell::Null);
             }
             texts.finish().into()
@@ -132,7 +138,7 @@ impl<'a> Values<'a> {
                 so_far.slice(row, 1)
             };
             let value = match (self.literal(cell, converter), cell) {
-                (Some((value, ty)), _) => converter.value(at, value, &ty, row)?,
+                (Some((value, ty)), _) => converter.value(at, value.as_ref(), &ty, row)?,
                 (_, Cell::Expr(expr)) => computed(expr, at, row, &mut this_row, converter)?,
                 _ => converter
                     .default(at, &this_row(converter))?
@@ -144,30 +150,29 @@ impl<'a> Values<'a> {
         Ok(stored.finish().into())
     }
 
-    fn literal(&self, cell: &Cell, converter: &Converter<'_>) -> Option<(ValueRef<'a>, DataType)> {
-        let string = |start, end, collation| {
-            let text = self.text(start, end);
+    fn literal(&self, cell: &Cell, converter: &Converter<'_>) -> Option<(Value, DataType)> {
+        let settings = &converter.session().diagnostics.context.settings;
+        let string = |text: &[u8], collation| {
             (
-                ValueRef::Bytes(text),
-                DataType::varchar(end - start, collation),
+                Value::bytes(text),
+                DataType::varchar(text.len() as u32, collation),
             )
         };
         Some(match *cell {
-            Cell::Null => (ValueRef::Null, DataType::Null),
+            Cell::Null => (Value::Null, DataType::Null),
             Cell::Number { digits, scale } => {
                 let ty = if scale == 0 {
                     DataType::BIGINT
                 } else {
                     DataType::decimal(DIGITS, scale)
                 };
-                (ValueRef::Exact(i256::from(digits)), ty)
+                (Value::Exact(i256::from(digits)), ty)
             }
             Cell::Text { start, end } => string(
-                start,
-                end,
-                converter.session().diagnostics.context.settings.collation,
+                &settings.string_literal(self.text(start, end)),
+                settings.collation,
             ),
-            Cell::Binary { start, end } => string(start, end, Collation::Binary),
+            Cell::Binary { start, end } => string(self.text(start, end), Collation::Binary),
             Cell::Default | Cell::Expr(_) => return None,
         })
     }

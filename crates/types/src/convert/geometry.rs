@@ -10,7 +10,12 @@ impl Conversion<'_> {
         match input.value {
             value if *input.ty == DataType::Geometry => Ok(value.to_value()),
             _ if !self.is_storing() => Err(Error::unsupported("conversion to GEOMETRY")),
-            ValueRef::Bytes(bytes) if Reader(bytes).geometry().is_some() => Ok(Value::bytes(bytes)),
+            ValueRef::Bytes(text)
+                if let bytes = input.ty.charset().encode(text)
+                    && Reader(&bytes).geometry().is_some() =>
+            {
+                Ok(Value::bytes(bytes))
+            }
             _ => Err(Error::new(
                 Code::CANT_CREATE_GEOMETRY,
                 "Cannot get geometry object from data you send to the GEOMETRY field",

@@ -12,7 +12,7 @@ impl Conversion<'_> {
         let position = if input.ty.is_numeric() {
             Some(self.whole_number(input)).filter(|&position| position > 0)
         } else {
-            let text = self.text_of(input);
+            let text = self.text_in(input, members.collation.charset());
             let name = members.unpadded(&text);
             members
                 .index_of(name)
@@ -32,7 +32,7 @@ impl Conversion<'_> {
             let bits = self.whole_number(input);
             (bits & all, bits <= all)
         } else {
-            let text = self.text_of(input);
+            let text = self.text_in(input, members.collation.charset());
             let list = members.unpadded(&text);
             match (members.bits_of(list), spelled_number(list)) {
                 ((0, false), Some(bits)) if bits <= all => (bits, true),

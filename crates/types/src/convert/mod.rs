@@ -18,10 +18,11 @@ mod year;
 
 use std::borrow::Cow;
 
+use crate::text::Charset;
 use crate::{DataType, Error, Field, Result, Settings, Value, ValueRef, display};
 
 pub use literal::{TemporalKind, temporal_literal};
-pub use text::may_cut;
+pub use text::{cannot_convert, invalid_characters, may_cut};
 
 /// Converts a value in an expression, for `CAST` or because an operator needs another type.
 pub fn cast(
@@ -114,5 +115,14 @@ impl Conversion<'_> {
         let mut out = Vec::new();
         display::write_value(&mut out, input.value, input.ty, self.settings);
         Cow::Owned(out)
+    }
+
+    /// A value's text as `charset` holds it, with `?` for the characters that it lacks.
+    fn text_in<'v>(&self, input: Input<'v>, charset: Charset) -> Cow<'v, [u8]> {
+        let from = input.ty.charset();
+        match self.text_of(input) {
+            Cow::Borrowed(text) => charset.convert(text, from),
+            Cow::Owned(text) => Cow::Owned(charset.convert(&text, from).into_owned()),
+        }
     }
 }

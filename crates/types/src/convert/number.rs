@@ -246,9 +246,12 @@ impl Conversion<'_> {
 
     pub(super) fn bits(&mut self, input: Input<'_>, bits: u8) -> Result<Value> {
         let value = match input.value {
-            ValueRef::Bytes(bytes) => bytes.iter().fold(0, |value: u128, &byte| {
-                value.saturating_mul(256).saturating_add(byte.into())
-            }),
+            ValueRef::Bytes(text) => {
+                let bytes = input.ty.charset().encode(text);
+                bytes.iter().fold(0, |value: u128, &byte| {
+                    value.saturating_mul(256).saturating_add(byte.into())
+                })
+            }
             ValueRef::Real(value) => (value as i64 as u64).into(),
             _ => (self.wrapped_int(input, true) as u64).into(),
         };

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Conversion, Input};
+use crate::text::Charset;
 use crate::{Code, Collation, DataType, Error, Result, TextKind, TextType, Value, ValueRef};
 use crate::{decimal, display};
 
@@ -28,20 +29,17 @@ pub(super) fn without_padding(text: &[u8], collation: Collation) -> &[u8] {
 
 impl Conversion<'_> {
     pub(super) fn text(&mut self, input: Input<'_>, ty: &TextType) -> Result<Value> {
-        let whole = self.text_to_fit(input, ty);
-        let mut text = &whole[..];
-        if !ty.collation.charset().is_valid(text) {
-            let valid = text
-                .utf8_chunks()
-                .next()
-                .map_or(0, |chunk| chunk.valid().len());
-            let invalid;
-            (text, invalid) = text.split_at(valid);
-            self.complain(self.invalid_string(invalid, ty.collation))?;
-            if !self.is_storing() && self.settings.sql_mode.strict {
-                return Ok(Value::Null);
-            }
-        }
+        let (from, to) = (input.ty.charset(), ty.collation.charset());
+        let given = self.text_to_fit(input, ty);
+        let is_reread = from == to || from == Charset::Binary || to == Charset::Binary;
+        let converted = match is_reread {
+            true => self.reread(to.convert(&given, from), to)?,
+            false => Some(self.translate(&given, from, ty)?),
+        };
+        let Some(converted) = converted else {
+            return Ok(Value::Null);
+        };
+        let mut text = &converted[..];
         if self.is_storing() || may_cut(input.ty, ty) {
             text = self.cut(text, input, ty)?;
         }
@@ -54,6 +52,53 @@ impl Conversion<'_> {
             text = without_padding(text, ty.collation);
         }
         Ok(Value::bytes(text))
+    }
+
+    /// Checks bytes that are taken to be in `charset`, and keeps them up to the first that is not.
+    fn reread<'t>(
+        &mut self,
+        text: Cow<'t, [u8]>,
+        charset: Charset,
+    ) -> Result<Option<Cow<'t, [u8]>>> {
+        let (valid, invalid) = text.split_at(charset.valid_len(&text, charset));
+        if invalid.is_empty() {
+            return Ok(Some(text));
+        }
+        if self.is_storing() {
+            self.complain(self.incorrect_string(invalid))?;
+            return Ok(Some(valid.to_vec().into()));
+        }
+        self.warn(invalid_characters(invalid, charset));
+        Ok(match charset {
+            Charset::Ascii => Some(charset.narrow(&text, charset).into_owned().into()),
+            _ if self.settings.sql_mode.strict => None,
+            _ => Some(valid.to_vec().into()),
+        })
+    }
+
+    /// Carries characters into another set. Only a lax column takes `?` for one that is not there.
+    fn translate<'t>(
+        &mut self,
+        text: &'t [u8],
+        from: Charset,
+        ty: &TextType,
+    ) -> Result<Cow<'t, [u8]>> {
+        let to = ty.collation.charset();
+        let valid = to.valid_len(text, from);
+        if valid == text.len() {
+            return Ok(text.into());
+        }
+        if !self.is_storing() {
+            return Err(cannot_convert(text, from, to));
+        }
+        let mut narrowed = to.narrow(text, from).into_owned();
+        // MySQL makes one complaint, about whichever flaw comes first.
+        let fitting = fitting_bytes(&narrowed, ty);
+        if valid < fitting {
+            self.complain(self.incorrect_string(&from.encode(&text[valid..])))?;
+            narrowed.truncate(fitting);
+        }
+        Ok(narrowed.into())
     }
 
     /// A value's text. That of a double depends on the room it has, and a quotient keeps its
@@ -97,29 +142,39 @@ impl Conversion<'_> {
         Ok(kept)
     }
 
-    /// The complaint about a string whose first bytes are no character.
-    fn invalid_string(&self, bytes: &[u8], collation: Collation) -> Error {
-        if !self.is_storing() {
-            let hex: String = bytes
-                .iter()
-                .take(3)
-                .map(|byte| format!("{byte:02X}"))
-                .collect();
-            let message = format!(
-                "Invalid {} character string: '{hex}'",
-                collation.charset().name()
-            );
-            return Error::new(Code::INVALID_CHARACTER_STRING, message);
-        }
-        let escape = |&byte: &u8| match byte {
-            b' '..=b'~' => char::from(byte).to_string(),
-            _ => format!("\\x{byte:02X}"),
-        };
-        let shown: String = bytes.iter().take(6).map(escape).collect();
-        let more = if bytes.len() > 6 { "..." } else { "" };
-        let message = format!("Incorrect string value: '{shown}{more}'");
+    fn incorrect_string(&self, bytes: &[u8]) -> Error {
+        let message = format!("Incorrect string value: '{}'", first_bytes(bytes));
         self.placed(Code::WRONG_VALUE_FOR_FIELD, &message)
     }
+}
+
+/// The complaint about a string whose first bytes are no character.
+pub fn invalid_characters(bytes: &[u8], charset: Charset) -> Error {
+    let hex: String = bytes
+        .iter()
+        .take(3)
+        .map(|byte| format!("{byte:02X}"))
+        .collect();
+    let message = format!("Invalid {} character string: '{hex}'", charset.name());
+    Error::new(Code::INVALID_CHARACTER_STRING, message)
+}
+
+/// The error for text that an operation needs in a character set that cannot hold it.
+pub fn cannot_convert(text: &[u8], from: Charset, to: Charset) -> Error {
+    let shown = first_bytes(&from.encode(text));
+    let (from, to) = (from.name(), to.name());
+    let message = format!("Cannot convert string '{shown}' from {from} to {to}");
+    Error::new(Code::CANNOT_CONVERT_STRING, message)
+}
+
+fn first_bytes(bytes: &[u8]) -> String {
+    const SHOWN: usize = 6;
+    let escape = |&byte: &u8| match byte {
+        b' '..=b'~' => char::from(byte).to_string(),
+        _ => format!("\\x{byte:02X}"),
+    };
+    let shown: String = bytes.iter().take(SHOWN).map(escape).collect();
+    shown + if bytes.len() > SHOWN { "..." } else { "" }
 }
 
 /// The length of the longest prefix of whole characters that a type has room for.
@@ -129,7 +184,7 @@ fn fitting_bytes(text: &[u8], ty: &TextType) -> usize {
         return text.len().min(length);
     }
     match ty.kind {
-        TextKind::Large => {
+        TextKind::Large if ty.collation.charset().max_char_len() > 1 => {
             str::from_utf8(text).map_or(length, |text| text.floor_char_boundary(length))
         }
         _ => ty.collation.charset().char_offset(text, length),

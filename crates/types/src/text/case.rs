@@ -3,12 +3,20 @@
 //! `tools/collation_data.py` writes the tables. Each entry is three little-endian 32-bit code
 //! points: a character, its upper case and its lower case. They are sorted by the first.
 
-use super::{Collation, utf8};
+use super::{Charset, Collation, utf8};
 use crate::{Error, Result};
 
-static UNICODE_9: &[u8] = include_bytes!("data/case_0900.bin");
-/// `utf8mb4_bin` keeps the mapping of an older version of Unicode.
-static OLDER_UNICODE: &[u8] = include_bytes!("data/case_bin.bin");
+fn table(collation: Collation) -> &'static [u8] {
+    use Collation::*;
+    match collation {
+        Utf8mb4_0900AiCi | Utf8mb4_0900AsCi | Utf8mb4_0900AsCs | Utf8mb4_0900Bin => {
+            include_bytes!("data/case_0900.bin")
+        }
+        Utf8mb4Unicode520Ci | Utf8mb3Unicode520Ci => include_bytes!("data/case_520.bin"),
+        _ if collation.charset() == Charset::Latin1 => include_bytes!("data/case_latin1.bin"),
+        _ => include_bytes!("data/case_general.bin"),
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Case {
@@ -30,16 +38,15 @@ impl Case {
             (_, Case::Lower) if text.is_ascii() => {
                 out.extend(text.iter().map(u8::to_ascii_lowercase));
             }
-            (Collation::Utf8mb4Bin, _) => self.append_mapped(text, OLDER_UNICODE, out)?,
-            _ => self.append_mapped(text, UNICODE_9, out)?,
+            _ => self.append_mapped(text, collation, out)?,
         }
         Ok(())
     }
 
-    fn append_mapped(self, mut text: &[u8], table: &[u8], out: &mut Vec<u8>) -> Result<()> {
+    fn append_mapped(self, mut text: &[u8], collation: Collation, out: &mut Vec<u8>) -> Result<()> {
         while let Some((point, rest)) = utf8::split_first(text) {
             let original = &text[..text.len() - rest.len()];
-            match self.look_up(point, table) {
+            match self.look_up(point, collation) {
                 Some(letter) if letter.len_utf8() > original.len() => {
                     let feature = format!("changing the case of U+{point:04X}");
                     return Err(Error::unsupported(feature));
@@ -52,8 +59,8 @@ impl Case {
         Ok(())
     }
 
-    fn look_up(self, point: u32, table: &[u8]) -> Option<char> {
-        let (words, _) = table.as_chunks::<4>();
+    pub(super) fn look_up(self, point: u32, collation: Collation) -> Option<char> {
+        let (words, _) = table(collation).as_chunks::<4>();
         let (entries, _) = words.as_chunks::<3>();
         let found = entries.binary_search_by_key(&point, |entry| u32::from_le_bytes(entry[0]));
         let [_, upper, lower] = entries[found.ok()?].map(u32::from_le_bytes);

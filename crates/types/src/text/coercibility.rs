@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::Collation;
+use super::{Charset, Collation};
 use crate::{Code, Error, Result};
 
 /// How firmly a string holds on to its collation when it meets another. The lowest wins.
@@ -60,27 +60,52 @@ pub fn result_collation(operands: &[Operand], operation: &str) -> Result<Operand
 }
 
 fn prevailing(a: Operand, b: Operand) -> Option<Operand> {
+    if a.0 != b.0 && [a.1, b.1] == [Coercibility::Explicit; 2] {
+        return None;
+    }
+    if a.0.charset() != b.0.charset() {
+        return [(a, b), (b, a)]
+            .into_iter()
+            .find(|&(to, from)| converts(from, to))
+            .map(|(to, _)| to);
+    }
     match a.1.cmp(&b.1) {
         Ordering::Less => Some(a),
         Ordering::Greater => Some(b),
-        Ordering::Equal => break_tie(a.0, b.0, a.1),
+        Ordering::Equal => Some(break_tie(a.0, b.0, a.1)),
     }
 }
 
-/// Bytes prevail over characters, and code points over Unicode's order.
-fn break_tie(a: Collation, b: Collation, coercibility: Coercibility) -> Option<Operand> {
-    match (a, b) {
-        _ if a == b => Some((a, coercibility)),
-        _ if coercibility == Coercibility::Explicit => None,
-        (Collation::Binary, _) | (_, Collation::Binary) => Some((Collation::Binary, coercibility)),
-        (Collation::Utf8mb4_0900AiCi, other) | (other, Collation::Utf8mb4_0900AiCi) => {
-            Some((other, coercibility))
+/// Whether a string gives up its character set for that of another.
+fn converts((from, yielding): Operand, (to, firm): Operand) -> bool {
+    let (from, to) = (from.charset(), to.charset());
+    let is_superset = to == Charset::Binary || to.includes(from);
+    match firm.cmp(&yielding) {
+        Ordering::Greater => false,
+        Ordering::Equal => is_superset,
+        // A literal may go into a smaller set, provided that its own characters are there.
+        Ordering::Less => {
+            is_superset
+                || matches!(to, Charset::Utf8mb4 | Charset::Utf8mb3)
+                || from == Charset::Binary
+                || yielding >= Coercibility::System
         }
-        _ => Some((a, Coercibility::None)),
     }
 }
 
-fn illegal_mix(operands: &[Operand], operation: &str) -> Error {
+/// Within one character set, the order of bytes or code points prevails over any other.
+fn break_tie(a: Collation, b: Collation, coercibility: Coercibility) -> Operand {
+    match (a.is_exact(), b.is_exact()) {
+        _ if a == b => (a, coercibility),
+        (true, false) => (a, coercibility),
+        (false, true) => (b, coercibility),
+        (true, true) => (a, Coercibility::None),
+        (false, false) => (a.charset().binary_collation(), Coercibility::None),
+    }
+}
+
+/// The error for operands that have no collation in common.
+pub fn illegal_mix(operands: &[Operand], operation: &str) -> Error {
     let show = |operand: &Operand| format!("({},{})", operand.0.name(), operand.1.name());
     let (code, listed) = match operands {
         [a, b] => (

@@ -4,23 +4,28 @@ mod case;
 mod charset;
 mod coercibility;
 mod collation;
+mod latin1;
 pub mod like;
+mod order;
 mod padded;
 #[cfg(test)]
+mod recorded;
+mod rule;
+#[cfg(test)]
 mod samples;
+mod simple;
 mod unicode;
 mod utf8;
 mod weights;
 
 pub use case::Case;
 pub use charset::Charset;
-pub use coercibility::{Coercibility, common_collation, result_collation};
+pub use coercibility::{Coercibility, common_collation, illegal_mix, result_collation};
 pub use collation::Collation;
 
-/// The character set and the rest of the name of each of MySQL's collations for text.
-fn known_collations() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let names = include_str!("data/collations.txt").lines();
-    let listed = names.filter_map(|name| name.split_once('_'));
-    let aliased = listed.clone().filter(|&(charset, _)| charset == "utf8mb3");
-    listed.chain(aliased.map(|(_, rule)| ("utf8", rule)))
+/// The name and the number of each of MySQL's collations.
+fn known_collations() -> impl Iterator<Item = (&'static str, u16)> {
+    let lines = include_str!("data/collations.txt").lines();
+    let pairs = lines.filter_map(|line| line.split_once(' '));
+    pairs.filter_map(|(name, id)| Some((name, id.parse().ok()?)))
 }

@@ -1,13 +1,13 @@
-//! Comparison and keys for `utf8mb4_bin`: byte order, as if endless spaces followed each string.
+//! PAD SPACE: byte order, as if endless spaces followed each string.
 //!
 //! So `'a\t'` sorts before `'a'`. In a key, a byte after each space tells how the rest of the
 //! string compares with that padding.
 
 use std::cmp::Ordering;
 
-const BELOW_PADDING: [u8; 2] = [b' ', 0];
-const PADDING: [u8; 2] = [b' ', 1];
-const ABOVE_PADDING: [u8; 2] = [b' ', 2];
+const BELOW_PADDING: u8 = 0;
+const PADDING: u8 = 1;
+const ABOVE_PADDING: u8 = 2;
 
 pub(super) fn compare(a: &[u8], b: &[u8]) -> Ordering {
     let shared = a.len().min(b.len());
@@ -18,21 +18,33 @@ pub(super) fn compare(a: &[u8], b: &[u8]) -> Ordering {
 }
 
 pub(super) fn append_key(text: &[u8], out: &mut Vec<u8>) {
-    let mut spaces = 0;
-    for &byte in text {
-        if byte == b' ' {
-            spaces += 1;
-            continue;
+    let start = out.len();
+    out.extend_from_slice(text);
+    pad_key(out, start, b' ');
+}
+
+/// Makes the key in `out[start..]` order as if the byte `space` followed it without end.
+pub(super) fn pad_key(out: &mut Vec<u8>, start: usize, space: u8) {
+    let last = out[start..].iter().rposition(|&byte| byte != space);
+    let mut read = start + last.map_or(0, |last| last + 1);
+    let spaces = out[start..read].iter().filter(|&&byte| byte == space);
+    let mut write = read + spaces.count();
+    out.resize(write, 0);
+    // Moving the bytes from the end needs no second buffer.
+    let mut marker = PADDING;
+    while read < write {
+        read -= 1;
+        let byte = out[read];
+        match byte.cmp(&space) {
+            Ordering::Less => marker = BELOW_PADDING,
+            Ordering::Greater => marker = ABOVE_PADDING,
+            Ordering::Equal => {
+                write -= 1;
+                out[write] = marker;
+            }
         }
-        let space = if byte < b' ' {
-            BELOW_PADDING
-        } else {
-            ABOVE_PADDING
-        };
-        for _ in 0..std::mem::take(&mut spaces) {
-            out.extend(space);
-        }
-        out.push(byte);
+        write -= 1;
+        out[write] = byte;
     }
-    out.extend(PADDING);
+    out.extend([space, PADDING]);
 }

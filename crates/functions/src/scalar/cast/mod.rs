@@ -3,6 +3,7 @@
 //! [`convert::cast`] defines the answers. The common pairs of types have loops of their own.
 
 mod exact;
+mod narrow;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -44,6 +45,7 @@ pub const FUNCTIONS: &[Function] = &[
         "A cast that only gives a number the DECIMAL type of its alternatives.",
         &[],
     ),
+    narrow::NARROW,
     store::STORED,
 ];
 
@@ -126,14 +128,7 @@ impl Pair {
     }
 
     fn fits_as_text(&self, to: &TextType) -> bool {
-        let from = match &self.from {
-            DataType::Text(text) => text.collation.charset(),
-            DataType::Enum(members) | DataType::Set(members) => members.collation.charset(),
-            DataType::Bit(_) | DataType::Geometry => Charset::Binary,
-            _ => Charset::Utf8mb4,
-        };
-        [from, Charset::Binary].contains(&to.collation.charset())
-            && !convert::may_cut(&self.from, to)
+        to.collation.charset().includes(self.from.charset()) && !convert::may_cut(&self.from, to)
     }
 
     /// About how much text the results take, where their number does not bound it.
@@ -145,8 +140,15 @@ impl Pair {
                 batch.rows.saturating_mul(to.length as usize)
             }
             (DataType::Text(to), Values::Bytes(texts)) => {
-                let longest = to.length as usize * to.collation.charset().max_char_len() as usize;
-                texts.iter().map(|text| text.len().min(longest)).sum()
+                // A byte of latin1 may take three to hold.
+                let is_decoded = self.from.charset() == Charset::Binary
+                    && to.collation.charset() == Charset::Latin1;
+                let growth = if is_decoded { 3 } else { 1 };
+                let longest = to.length as usize * char::MAX.len_utf8();
+                texts
+                    .iter()
+                    .map(|text| (growth * text.len()).min(longest))
+                    .sum()
             }
             _ => 0,
         }

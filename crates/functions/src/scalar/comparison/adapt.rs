@@ -142,6 +142,9 @@ impl Adapter<'_> {
         let yields =
             matches!(from, DataType::Text(text) if text.coercibility > Coercibility::Implicit);
         let is_named = |member: &[u8]| members.collation.equal(member, name);
+        // A name that needs converting to the members' character set is compared as text.
+        let yields =
+            yields && (name.is_ascii() || members.collation.charset().includes(from.charset()));
         // The empty string is also the name of the error value.
         if !yields || matches!(self.purpose, Purpose::Order | Purpose::Range) || is_named(b"") {
             return None;

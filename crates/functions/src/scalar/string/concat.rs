@@ -1,7 +1,7 @@
 //! Joining strings.
 
 use porpoise_types::text::result_collation;
-use porpoise_types::{Code, Collation, DataType, Error, Result, TextType};
+use porpoise_types::{Code, Coercibility, Collation, DataType, Error, Result, TextType};
 use porpoise_vector::{Flat, NullBuffer, Strings};
 
 use super::typing::{byte_length, convert_args, derivation, string_type};
@@ -27,7 +27,10 @@ pub const CONCAT: Function = Function::new("concat", &[Param::Text], result_type
 
 fn result_type(call: &mut Binding<'_>) -> Result<DataType> {
     let operands: Vec<_> = call.args.iter().map(|arg| derivation(&arg.ty)).collect();
-    let common = result_collation(&operands, call.name)?;
+    let mut common = result_collation(&operands, call.name)?;
+    if common.1 == Coercibility::Numeric {
+        common.1 = Coercibility::Literal;
+    }
     convert_args(call, operands.len(), common.0)?;
 
     let length = if common.0 == Collation::Binary {

@@ -27,7 +27,7 @@ pub const HEX: Function = Function::new("hex", &[Param::Any], result_type, |call
 fn result_type(call: &mut Binding<'_>) -> Result<DataType> {
     let ty = call.arg_type(0);
     let is_number = ty.is_numeric() || matches!(ty, DataType::Bit(_) | DataType::Year);
-    let param = if is_number { Param::Int } else { Param::Text };
+    let param = if is_number { Param::Int } else { Param::Bytes };
     let arg = param.convert(call.args.remove(0), call.settings)?;
     let digits = if is_number {
         16

@@ -11,7 +11,7 @@ const LENGTH_TYPE: DataType = DataType::Int(IntType {
 
 pub const LENGTH: Function = Function::new(
     "length",
-    &[Param::Text],
+    &[Param::Bytes],
     |_| Ok(LENGTH_TYPE),
     |_| map_text(|text| text.len() as i32),
 )

@@ -53,7 +53,7 @@ fn escape(call: &Binding<'_>, collation: Collation) -> Result<Vec<u8>> {
             Ok(text.to_vec())
         }
         Some(_) => Err(Error::unsupported(
-            "a non-ASCII ESCAPE under a binary collation",
+            "a non-ASCII ESCAPE outside the default collation",
         )),
     }
 }

@@ -2,6 +2,7 @@
 
 mod case;
 mod concat;
+mod encoding;
 mod hex;
 mod length;
 mod like;
@@ -17,6 +18,9 @@ pub const FUNCTIONS: &[Function] = &[
     case::LOWER,
     case::UPPER,
     concat::CONCAT,
+    encoding::CHARSET,
+    encoding::COERCIBILITY,
+    encoding::COLLATION,
     hex::HEX,
     length::CHAR_LENGTH,
     length::LENGTH,

@@ -1,12 +1,13 @@
 //! What the type rules of string functions share.
 
-use porpoise_types::text::Charset;
+use porpoise_types::convert::cannot_convert;
+use porpoise_types::text::{Charset, illegal_mix};
 use porpoise_types::{
-    Code, Coercibility, Collation, DataType, Error, Result, TextKind, TextType, Value,
+    Coercibility, Collation, DataType, Result, Settings, TextKind, TextType, Value,
 };
 
-use crate::declare::Binding;
-use crate::{Context, evaluate_constant};
+use crate::declare::{Binding, Param};
+use crate::{Context, Expr, evaluate_constant};
 
 /// The most bytes that a VARCHAR holds. A result that may be longer is a TEXT or a BLOB.
 const MAX_VARYING_BYTES: u32 = 65_535;
@@ -48,40 +49,59 @@ pub fn string_type(characters: u32, (collation, coercibility): Derivation) -> Te
 /// The value of an argument that reads no column. Its warnings and errors are left for the
 /// statement to raise when it runs.
 pub fn constant(call: &Binding<'_>, index: usize) -> Option<Value> {
-    let arg = call.args.get(index).filter(|arg| arg.is_constant())?;
-    evaluate_constant(arg, &Context::new(call.settings.clone())).ok()
+    value_of(call.args.get(index)?, call.settings)
 }
 
-/// Lets the first `count` arguments be read as strings of `collation`, which binary strings
-/// can be only if they are well formed.
+fn value_of(arg: &Expr, settings: &Settings) -> Option<Value> {
+    let value = || evaluate_constant(arg, &Context::new(settings.clone())).ok();
+    arg.is_constant().then(value)?
+}
+
+/// Lets the first `count` arguments be read as strings of `collation`.
 pub fn convert_args(call: &mut Binding<'_>, count: usize, collation: Collation) -> Result<()> {
     let charset = collation.charset();
+    let operands: Vec<&Expr> = call.args[..count].iter().collect();
+    check_constants(&operands, charset, call.name, call.settings)?;
     for index in 0..count {
         let DataType::Text(ty) = *call.arg_type(index) else {
             continue;
         };
-        if charset == Charset::Binary || ty.collation.charset() == charset {
-            continue;
-        }
-        match constant(call, index).as_ref().and_then(Value::as_bytes) {
-            Some(bytes) if !charset.is_valid(bytes) => return Err(cannot_convert(bytes, charset)),
-            _ => call.cast_arg(index, &DataType::Text(TextType { collation, ..ty }))?,
+        let from = ty.collation.charset();
+        if from != charset && !(charset == Charset::Binary && charset.includes(from)) {
+            call.cast_arg(index, &DataType::Text(TextType { collation, ..ty }))?;
         }
     }
     Ok(())
 }
 
-fn cannot_convert(bytes: &[u8], charset: Charset) -> Error {
-    const SHOWN: usize = 6;
-    let escape = |&byte: &u8| match byte {
-        b' '..=b'~' => char::from(byte).to_string(),
-        _ => format!("\\x{byte:02X}"),
-    };
-    let shown: String = bytes.iter().take(SHOWN).map(escape).collect();
-    let more = if bytes.len() > SHOWN { "..." } else { "" };
-    let message = format!(
-        "Cannot convert string '{shown}{more}' from binary to {}",
-        charset.name()
-    );
-    Error::new(Code::CANNOT_CONVERT_STRING, message)
+/// Refuses a constant that `charset` cannot hold. Other values fail only when they are converted.
+pub fn check_constants(
+    operands: &[&Expr],
+    charset: Charset,
+    operation: &str,
+    settings: &Settings,
+) -> Result<()> {
+    for operand in operands {
+        let from = operand.ty.charset();
+        if charset == Charset::Binary || charset.includes(from) {
+            continue;
+        }
+        match value_of(operand, settings) {
+            Some(Value::Bytes(text)) if from != Charset::Binary && !charset.is_valid(&text) => {
+                let of = |operand: &&Expr| {
+                    let text = Param::Text.convert(Expr::null(operand.ty.clone()), settings)?;
+                    Ok(derivation(&text.ty))
+                };
+                let derivations = operands.iter().map(of).collect::<Result<Vec<_>>>()?;
+                return Err(illegal_mix(&derivations, operation));
+            }
+            Some(Value::Bytes(bytes))
+                if from == Charset::Binary && !charset.is_valid(&charset.decode(&bytes)) =>
+            {
+                return Err(cannot_convert(&bytes, from, charset));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }

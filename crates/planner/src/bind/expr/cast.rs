@@ -9,8 +9,8 @@ use porpoise_types::{
 
 use crate::bind::Binder;
 use crate::bind::column_type::{
-    MAX_VARYING_BYTES, bind_encoding, check_charset, decimal_type, float_type, fraction_digits,
-    too_precise, too_wide,
+    MAX_VARYING_BYTES, bind_encoding, decimal_type, float_type, fraction_digits, too_precise,
+    too_wide,
 };
 
 /// MySQL's default `max_allowed_packet`. Padding a string beyond it gives NULL.
@@ -71,7 +71,7 @@ impl<'a> Binder<'a> {
         };
         let value = match kind {
             TextKind::Fixed if length > MAX_PADDED_BYTES => Expr::null(DataType::Null),
-            _ => value,
+            _ => value.narrow(collation.charset(), self.settings)?,
         };
         value.cast(&DataType::Text(TextType {
             kind,
@@ -87,7 +87,9 @@ impl<'a> Binder<'a> {
         let DataType::Text(text) = value.ty else {
             return Err(Error::internal("COLLATE was not given text"));
         };
-        check_charset(collation, text.collation.charset())?;
+        if text.coercibility != Coercibility::Numeric {
+            collation.check_charset(text.collation.charset())?;
+        }
         value.cast(&DataType::Text(TextType {
             collation,
             coercibility: Coercibility::Explicit,

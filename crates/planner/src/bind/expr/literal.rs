@@ -2,11 +2,11 @@
 
 use porpoise_functions::Expr;
 use porpoise_syntax::ast::Literal;
-use porpoise_types::convert::{TemporalKind, temporal_literal};
+use porpoise_types::convert::{TemporalKind, invalid_characters, temporal_literal};
 use porpoise_types::text::Charset;
 use porpoise_types::{
-    Code, Coercibility, Collation, DataType, Error, IntSize, IntType, Result, TextKind, TextType,
-    Value, decimal,
+    Coercibility, Collation, DataType, Error, IntSize, IntType, Result, TextKind, TextType, Value,
+    decimal,
 };
 
 use super::operand::Operand;
@@ -44,20 +44,27 @@ impl Binder<'_> {
     fn string(&mut self, bytes: &[u8], introducer: Option<&str>) -> Result<Expr> {
         self.spend_on_text(bytes)?;
         let Some(name) = introducer else {
-            return Ok(text(bytes, self.settings.collation));
+            return self.plain_string(bytes);
         };
         let charset = Charset::from_name(name)?;
-        if !charset.is_valid(bytes) {
-            let valid = bytes
-                .utf8_chunks()
-                .next()
-                .map_or(0, |chunk| chunk.valid().len());
-            let shown = bytes[valid..].iter().take(3);
-            let shown: String = shown.map(|byte| format!("{byte:02X}")).collect();
-            let message = format!("Invalid {name} character string: '{shown}'");
-            return Err(Error::new(Code::INVALID_CHARACTER_STRING, message));
+        let held = charset.decode(bytes);
+        match &held[charset.valid_len(&held, charset)..] {
+            [] => Ok(text(&held, charset.default_collation())),
+            invalid => Err(invalid_characters(invalid, charset)),
         }
-        Ok(text(bytes, charset.default_collation()))
+    }
+
+    fn plain_string(&self, bytes: &[u8]) -> Result<Expr> {
+        let collation = self.settings.collation;
+        if self.statement.open_views.is_empty() {
+            return Ok(text(&self.settings.string_literal(bytes), collation));
+        }
+        // The text of a view did not arrive over this connection.
+        match (Charset::Utf8mb4.is_valid(bytes), collation.charset()) {
+            (true, Charset::Utf8mb4) => Ok(text(bytes, collation)),
+            (true, _) => Ok(text(bytes, Collation::DEFAULT)),
+            (false, _) => Err(Error::unsupported("a view with a string that is not UTF-8")),
+        }
     }
 
     fn temporal(&self, kind: TemporalKind, text: &str) -> Result<Expr> {

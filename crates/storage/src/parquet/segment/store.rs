@@ -1,5 +1,6 @@
 //! Choosing a type that loses nothing of a column's values.
 
+use porpoise_types::text::Charset;
 use porpoise_types::{DataType, Error, Field, Members, Result};
 use porpoise_vector::{Strings, Values};
 
@@ -34,7 +35,7 @@ fn is_single(&real: &f64) -> bool {
 }
 
 fn text(strings: &Strings, ty: &DataType) -> (StoredType, Values) {
-    let is_unicode = *ty == DataType::Json || ty.collation().charset().name().starts_with("utf8");
+    let is_unicode = ty.charset() != Charset::Binary;
     let values = Values::from(strings.clone());
     let reads_as_utf8 = is_unicode || strings.iter().all(<[u8]>::is_ascii);
     match reads_as_utf8.then(|| natural(&values, ty)).flatten() {

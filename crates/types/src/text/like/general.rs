@@ -2,7 +2,6 @@
 
 use super::Token;
 use crate::Collation;
-use crate::text::weights::Weights;
 
 /// After a mismatch only the latest `%` takes one more character: whatever an earlier one could
 /// gain by taking more, the latest can gain too.
@@ -36,6 +35,5 @@ fn accepts(token: Token, point: u32, collation: Collation) -> bool {
     let Token::Char(wanted) = token else {
         return true;
     };
-    wanted == point
-        || (collation == Collation::Utf8mb4_0900AiCi && Weights::of(wanted) == Weights::of(point))
+    wanted == point || collation.rule().are_alike(wanted, point)
 }

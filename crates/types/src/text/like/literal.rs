@@ -3,7 +3,9 @@
 use super::Token;
 use super::search::Needle;
 use crate::Collation;
-use crate::text::{Charset, unicode};
+use crate::text::Charset;
+use crate::text::order::Order;
+use crate::text::unicode::PRIMARY;
 
 /// The text between a pattern's `%` signs.
 #[derive(Clone, Debug)]
@@ -12,12 +14,12 @@ pub(super) struct Literals {
     middle: Vec<Needle>,
     /// Absent if the pattern has no `%`.
     suffix: Option<Needle>,
-    ignore_case: bool,
+    is_exact: bool,
 }
 
 impl Literals {
     pub(super) fn new(tokens: &[Token], collation: Collation) -> Option<Literals> {
-        let ignore_case = collation == Collation::Utf8mb4_0900AiCi;
+        let ignore_case = collation.ignores_case();
         let mut middle = tokens
             .split(|&token| token == Token::AnyText)
             .map(|piece| Some(Needle::new(&encode(piece, collation)?, ignore_case)))
@@ -29,7 +31,7 @@ impl Literals {
             prefix,
             middle,
             suffix,
-            ignore_case,
+            is_exact: collation.is_exact(),
         })
     }
 
@@ -39,7 +41,7 @@ impl Literals {
         let Some(read) = self.refute(text) else {
             return Some(true);
         };
-        (!self.ignore_case || read.is_ascii()).then_some(false)
+        (self.is_exact || read.is_ascii()).then_some(false)
     }
 
     /// The part of the text whose bytes do not match, if there is one.
@@ -73,11 +75,12 @@ pub(super) fn encode(piece: &[Token], collation: Collation) -> Option<Vec<u8>> {
         };
         match collation.charset() {
             Charset::Binary => bytes.push(point as u8),
-            Charset::Utf8mb4 => {
+            _ => {
                 bytes.extend(char::from_u32(point)?.encode_utf8(&mut [0; 4]).bytes());
             }
         }
     }
-    let plain = bytes.iter().all(|&byte| unicode::is_plain(byte));
-    (plain || collation != Collation::Utf8mb4_0900AiCi).then_some(bytes)
+    // Under every collation, such a character equals no other in ASCII but its other case.
+    let plain = bytes.iter().all(|&byte| PRIMARY.is_plain(byte));
+    (plain || collation.is_exact()).then_some(bytes)
 }

@@ -156,6 +156,19 @@ mod tests {
     }
 
     #[test]
+    fn the_byte_matcher_knows_which_ascii_characters_are_alike() {
+        for collation in Collation::ALL {
+            for wanted in 0..128 {
+                let prepared = Pattern::new(&[b'\\', wanted], b"\\", collation);
+                for text in (0..128).map(|byte| [byte]) {
+                    let expected = general::matches(&prepared.tokens, &text, collation);
+                    assert_eq!(prepared.matches(&text), expected, "{text:?} {wanted}");
+                }
+            }
+        }
+    }
+
+    #[test]
     fn a_whole_buffer_matches_as_its_strings_do() {
         let mut rng = fastrand::Rng::with_seed(4);
         for round in 0..2_000 {

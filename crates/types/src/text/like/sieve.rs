@@ -43,7 +43,7 @@ impl<'a> Sieve<'a> {
         let span = dense_span(strings)?;
         let mut haystack = Cow::Borrowed(&buffer[span.clone()]);
         let mut accented = None;
-        if collation == Collation::Utf8mb4_0900AiCi {
+        if !collation.is_exact() {
             let (folded, ascii) = fold(&haystack);
             haystack = Cow::Owned(folded);
             accented = (!ascii).then_some(buffer);
