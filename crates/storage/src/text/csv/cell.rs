@@ -6,21 +6,14 @@ use super::Dialect;
 use crate::text::split::{Cell, Kind};
 
 impl Dialect {
-    #[inline]
-    pub(super) fn cell(&self, text: &mut [u8], span: Range<usize>, has_escapes: bool) -> Cell {
-        let written = &text[span.clone()];
-        let Some(&first) = written.first() else {
-            return Cell::new(span, Kind::Empty);
-        };
-        if first == b' ' || Some(first) == self.quote || self.trims || has_escapes {
-            return self.decode(text, span);
+    /// A cell that starts with any other byte is its own value.
+    pub(super) fn first_bytes_to_decode(&self, has_escapes: bool) -> [bool; 256] {
+        let mut table = [self.trims || has_escapes; 256];
+        let nulls = self.nulls.iter().filter_map(|null| null.bytes().next());
+        for byte in nulls.chain(self.quote).chain([b' ']) {
+            table[usize::from(byte)] = true;
         }
-        let kind = if self.is_null(written) {
-            Kind::Null
-        } else {
-            Kind::Untyped
-        };
-        Cell::new(span, kind)
+        table
     }
 
     #[inline]
@@ -29,7 +22,7 @@ impl Dialect {
         self.nulls.iter().any(|null| spells(null.as_bytes()))
     }
 
-    fn decode(&self, text: &mut [u8], span: Range<usize>) -> Cell {
+    pub(super) fn decode(&self, text: &mut [u8], span: Range<usize>) -> Cell {
         let written = &text[span.clone()];
         let start = span.start + written.iter().take_while(|&&byte| byte == b' ').count();
         let end = span.end

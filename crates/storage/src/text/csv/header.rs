@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::records::{Records, Span};
+use super::marks::Span;
+use super::records::Records;
 use super::{Dialect, Table};
 use crate::files::{COPY_BYTES, usable_names};
 use crate::text::Options;
@@ -184,7 +185,7 @@ impl Row {
         let written = || spans.iter().map(|span| &text[span.range()]);
         let decode = |written: &[u8]| {
             let mut copy = written[..written.len().min(MAX_NAME_BYTES)].to_vec();
-            let cell = dialect.cell(&mut copy, 0..written.len().min(MAX_NAME_BYTES), true);
+            let cell = dialect.decode(&mut copy, 0..written.len().min(MAX_NAME_BYTES));
             let value = String::from_utf8_lossy(&copy[cell.range()])
                 .trim()
                 .to_owned();

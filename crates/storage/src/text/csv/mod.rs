@@ -1,9 +1,11 @@
-//! Delimited text. [`records`] splits it, [`cell`] unquotes its values, and [`detect`] and
+//! Delimited text. [`records`] splits it at its [`marks`],
+//! [`cell`] unquotes its values, and [`detect`] and
 //! [`header`] work out what the options leave open.
 
 mod cell;
 mod detect;
 mod header;
+mod marks;
 mod records;
 
 use std::ops::Range;
@@ -11,9 +13,10 @@ use std::ops::Range;
 use porpoise_types::{Code, Error};
 
 use super::flaw::{Checked, Flaw};
-use super::split::{Cell, Layout, Purpose, Split, Splitter, Text, next_line};
+use super::split::{Cell, Kind, Layout, Purpose, Split, Splitter, Text, next_line};
 pub use detect::layouts;
-use records::{Records, Span};
+use marks::Span;
+use records::Records;
 
 #[derive(Clone, Debug)]
 struct Dialect {
@@ -115,11 +118,14 @@ impl Splitter for TableSplitter {
         _: Purpose,
         out: &mut Vec<Cell>,
     ) -> Checked<()> {
-        let (dialect, rows) = (
-            &self.table.dialect,
-            self.spans.chunks_exact(self.table.names.len()),
-        );
-        out.extend(rows.map(|row| dialect.cell(text, row[column].range(), self.has_escapes)));
+        let dialect = &self.table.dialect;
+        let needs_decoding = dialect.first_bytes_to_decode(self.has_escapes);
+        let rows = self.spans.chunks_exact(self.table.names.len());
+        out.extend(rows.map(|row| match row[column].range() {
+            span if span.is_empty() => Cell::new(span, Kind::Empty),
+            span if needs_decoding[usize::from(text[span.start])] => dialect.decode(text, span),
+            span => Cell::new(span, Kind::Untyped),
+        }));
         Ok(())
     }
 }

@@ -1,66 +1,10 @@
 //! Finding where cells and rows end.
-//!
-//! SIMD comparisons mark the bytes that matter, 64 at a time, and only those are looked at.
-
-use std::ops::Range;
-
-use wide::u8x16;
 
 use super::Dialect;
+use super::marks::{Marks, Span};
 use crate::files::{MAX_COLUMNS, too_many_columns};
 use crate::text::flaw::{Checked, Flaw, shown};
 use crate::text::split::Text;
-
-const STRIDE: usize = 64;
-
-/// A cell as it is written, with its quotes and padding.
-#[derive(Clone, Copy)]
-pub struct Span(u32, u32);
-
-impl Span {
-    #[inline]
-    pub fn range(self) -> Range<usize> {
-        self.0 as usize..self.1 as usize
-    }
-}
-
-/// The places of delimiters, quotes, escapes and line ends, in order.
-struct Marks<'a> {
-    bytes: &'a [u8],
-    wanted: [u8; 5],
-    /// The bits are the marks that are left among the bytes from `base` on.
-    base: usize,
-    bits: u64,
-}
-
-impl Marks<'_> {
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        while self.bits == 0 {
-            self.base += STRIDE;
-            self.bits = find(self.bytes.get(self.base..)?, self.wanted);
-        }
-        let at = self.base + self.bits.trailing_zeros() as usize;
-        self.bits &= self.bits - 1;
-        Some(at)
-    }
-}
-
-#[inline]
-fn find(bytes: &[u8], wanted: [u8; 5]) -> u64 {
-    let Some(stride) = bytes.first_chunk::<STRIDE>() else {
-        let add = |bits: u64, byte| bits << 1 | u64::from(wanted.contains(byte));
-        return bytes.iter().rev().fold(0, add);
-    };
-    let [a, b, c, d, e] = wanted.map(u8x16::splat);
-    let lanes = stride.as_chunks::<16>().0.iter().rev();
-    lanes.fold(0, |bits, &lane| {
-        let lane = u8x16::from_array(lane);
-        let found =
-            lane.simd_eq(a) | lane.simd_eq(b) | lane.simd_eq(c) | lane.simd_eq(d) | lane.simd_eq(e);
-        bits << 16 | u64::from(found.to_bitmask())
-    })
-}
 
 pub struct Records<'a> {
     text: Text<'a>,
@@ -79,12 +23,7 @@ impl<'a> Records<'a> {
         };
         let [quote, escape] = [quote, dialect.escape].map(|byte| byte.unwrap_or(b'\n'));
         let wanted = [dialect.delimiter, b'\n', b'\r', quote, escape];
-        let marks = Marks {
-            bytes: text.bytes,
-            wanted,
-            base: start,
-            bits: find(&text.bytes[start..], wanted),
-        };
+        let marks = Marks::new(text.bytes, start, wanted);
         Records {
             text,
             dialect,
@@ -106,9 +45,13 @@ impl<'a> Records<'a> {
     /// Appends the cells of the next record, and tells whether there was a whole one.
     #[inline]
     pub fn read(&mut self, spans: &mut Vec<Span>) -> Checked<bool> {
-        let (Text { bytes, is_whole }, delimiter) = (self.text, self.dialect.delimiter);
+        let Text { bytes, is_whole } = self.text;
         let (mut start, most) = (self.position, spans.len() + MAX_COLUMNS);
         let (end, next) = loop {
+            start = self.marks.pass_cells(start, spans, most);
+            if spans.len() >= most {
+                return Err(Flaw::at(start as u64, too_many_columns()));
+            }
             let Some(at) = self.marks.next() else {
                 if !is_whole || self.position == bytes.len() {
                     return Ok(false);
@@ -116,13 +59,6 @@ impl<'a> Records<'a> {
                 break (bytes.len(), bytes.len());
             };
             match bytes[at] {
-                byte if byte == delimiter => {
-                    spans.push(Span(start as u32, at as u32));
-                    start = at + 1;
-                    if spans.len() == most {
-                        return Err(Flaw::at(at as u64, too_many_columns()));
-                    }
-                }
                 b'\n' => break (at, at + 1),
                 b'\r' => match bytes.get(at + 1) {
                     Some(b'\n') => break (at, self.marks.next().unwrap_or(at) + 1),
@@ -134,7 +70,7 @@ impl<'a> Records<'a> {
                 _ => self.pass_quote(start, at)?,
             }
         };
-        spans.push(Span(start as u32, end as u32));
+        spans.push(Span::new(start, end));
         self.position = next;
         Ok(true)
     }
@@ -153,10 +89,7 @@ impl<'a> Records<'a> {
                 "a backslash starts no escape; use escape => ''",
             ));
         }
-        if rest
-            .first()
-            .is_some_and(|byte| self.marks.wanted.contains(byte))
-        {
+        if rest.first().is_some_and(|&byte| self.marks.includes(byte)) {
             self.marks.next();
         }
         Ok(())

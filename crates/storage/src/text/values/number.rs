@@ -34,22 +34,14 @@ pub struct Plain {
     pub scale: usize,
 }
 
-#[inline]
+#[inline(always)]
 pub fn plain(text: &[u8], mark: Mark) -> Option<Plain> {
     let unsigned = text.strip_prefix(b"-").unwrap_or(text);
-    if unsigned.len() > 17 {
-        return None;
-    }
-    let (mut digits, mut whole) = (0, unsigned.len());
-    for (at, &byte) in unsigned.iter().enumerate() {
-        if byte.is_ascii_digit() {
-            digits = 10 * digits + i64::from(byte - b'0');
-        } else if byte == mark.byte() && whole == unsigned.len() && at + 1 < whole {
-            whole = at;
-        } else {
-            return None;
-        }
-    }
+    let (digits, whole) = match unsigned.len() {
+        1..=8 => short_digits(unsigned, mark)?,
+        9..=17 => long_digits(unsigned, mark)?,
+        _ => return None,
+    };
     (whole == 1 || whole > 1 && unsigned[0] != b'0').then(|| Plain {
         digits: if unsigned.len() < text.len() {
             -digits
@@ -59,6 +51,48 @@ pub fn plain(text: &[u8], mark: Mark) -> Option<Plain> {
         whole,
         scale: unsigned.len().saturating_sub(whole + 1),
     })
+}
+
+/// The number without its mark, and how many digits precede that.
+fn long_digits(text: &[u8], mark: Mark) -> Option<(i64, usize)> {
+    let (mut digits, mut whole) = (0, text.len());
+    for (at, &byte) in text.iter().enumerate() {
+        if byte.is_ascii_digit() {
+            digits = 10 * digits + i64::from(byte - b'0');
+        } else if byte == mark.byte() && whole == text.len() && at + 1 < whole {
+            whole = at;
+        } else {
+            return None;
+        }
+    }
+    Some((digits, whole))
+}
+
+/// The same for one to eight bytes, all at once. A loop would be mispredicted at each end.
+#[inline(always)]
+fn short_digits(text: &[u8], mark: Mark) -> Option<(i64, usize)> {
+    const ONES: u64 = u64::MAX / 255;
+    let (length, padding) = (text.len(), 8 - text.len());
+    let byte = |at: usize| u64::from(text[at]) << (8 * at);
+    let half = |bytes: &[u8; 4]| u64::from(u32::from_le_bytes(*bytes));
+    let word = match (text.first_chunk(), text.last_chunk()) {
+        (Some(first), Some(last)) => half(first) | half(last) << (8 * (length - 4)),
+        _ => byte(0) | byte(length / 2) | byte(length - 1),
+    };
+    let (mut digits, mut whole) = ((word ^ (0x30 * ONES)) << (8 * padding), length);
+    let above_nine = (digits.wrapping_add(0x76 * ONES) | digits) & (0x80 * ONES);
+    if above_nine != 0 {
+        let at = above_nine.trailing_zeros() as usize / 8;
+        whole = at - padding;
+        if !above_nine.is_power_of_two() || text[whole] != mark.byte() || at == 7 {
+            return None;
+        }
+        let before = (1 << (8 * at)) - 1;
+        digits = (digits & before) << 8 | digits & !before << 8;
+    }
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+    Some((((fours & 0xFFFF) * 10_000 + (fours >> 32)) as i64, whole))
 }
 
 /// Any number, which is written into `out` as MySQL would read it.
@@ -133,4 +167,26 @@ fn copy_digits<'a>(text: &'a [u8], out: &mut Vec<u8>) -> Option<&'a [u8]> {
         out.extend_from_slice(digits);
         rest
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_numbers_read_as_they_do_a_byte_at_a_time() {
+        let (mut rng, bytes) = (fastrand::Rng::with_seed(4), b"01234567899999..,/:\xff\xb0");
+        for _ in 0..20_000 {
+            let text: Vec<u8> = (0..rng.usize(1..=8))
+                .map(|_| bytes[rng.usize(..bytes.len())])
+                .collect();
+            for mark in Mark::BOTH {
+                assert_eq!(
+                    short_digits(&text, mark),
+                    long_digits(&text, mark),
+                    "{text:?}"
+                );
+            }
+        }
+    }
 }

@@ -139,9 +139,13 @@ impl Tally {
     }
 
     pub fn add(&mut self, cells: &[Cell], batch: &Batch<'_>) {
-        let mut scratch = Vec::new();
-        for &cell in cells {
-            self.kinds |= 1 << cell.kind as u8;
+        self.kinds |= cells
+            .iter()
+            .fold(0, |kinds, cell| kinds | 1 << cell.kind as u8);
+        let (mut scratch, mut rest) = (Vec::new(), cells);
+        while let [cell, later @ ..] = &rest[self.count_familiar(rest, batch)..] {
+            let cell = *cell;
+            rest = later;
             let Some(value) = cell.value(batch.text) else {
                 continue;
             };
@@ -156,10 +160,34 @@ impl Tally {
         }
     }
 
-    #[inline]
+    /// How many of the first cells plainly tell nothing new, as nearly all do.
+    fn count_familiar(&self, cells: &[Cell], batch: &Batch<'_>) -> usize {
+        let mut values = cells.iter().map(|cell| &batch.text[cell.range()]);
+        let [point, comma] = &self.numbers;
+        let (whole, scale, mark) = match (&point.misfit, &comma.misfit, self.may_be_moment()) {
+            (Some(_), Some(_), false) => return cells.len(),
+            (Some(_), Some(_), true)
+                if self.moments.has_local && batch.options.date_format.is_none() =>
+            {
+                return values
+                    .position(|value| moment::iso_date(value).is_none())
+                    .unwrap_or(cells.len());
+            }
+            (.., true) => return 0,
+            (None, None, _) => (point.whole.digits.min(comma.whole.digits), 0, Mark::Point),
+            (None, Some(_), _) => (point.whole.digits, point.scale.digits, Mark::Point),
+            (Some(_), None, _) => (comma.whole.digits, comma.scale.digits, Mark::Comma),
+        };
+        let fits =
+            |plain: number::Plain| plain.whole <= whole.min(EXACT_DIGITS) && plain.scale <= scale;
+        values
+            .position(|value| !number::plain(value, mark).is_some_and(fits))
+            .unwrap_or(cells.len())
+    }
+
     fn add_number(&mut self, value: &[u8], seen: Seen<'_>, scratch: &mut Vec<u8>) {
         let mut integer = None;
-        for (numbers, mark) in self.numbers.iter_mut().zip(Mark::BOTH) {
+        for (numbers, &mark) in self.numbers.iter_mut().zip(&Mark::BOTH) {
             if numbers.misfit.is_some() {
                 continue;
             }
