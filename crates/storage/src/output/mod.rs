@@ -77,7 +77,7 @@ impl Format {
             Format::Csv => Box::new(DelimitedWriter::new(Dialect::Csv, fields, settings, out)),
             Format::Json => Box::new(JsonWriter::new(fields, settings, out)),
             Format::Arrow => Box::new(ArrowWriter::new(fields, settings, out)?),
-            Format::Parquet => Box::new(ParquetWriter::new(context, out)?),
+            Format::Parquet => Box::new(ParquetWriter::new(context, out)),
         };
         Ok(Box::new(InBatches { writer, context }))
     }

@@ -17,12 +17,15 @@ pub fn get(data: &[u8], width: usize, index: usize) -> u32 {
 #[inline]
 pub fn get_wide(data: &[u8], width: usize, index: usize) -> u64 {
     let bit = index * width;
+    if width <= 56 {
+        return u64::from_le_bytes(load(data, bit / 8)) >> (bit % 8) & ((1 << width) - 1);
+    }
     let word = u128::from_le_bytes(load(data, bit / 8));
     (word >> (bit % 8) & ((1 << width) - 1)) as u64
 }
 
 #[inline]
-fn load<const N: usize>(data: &[u8], at: usize) -> [u8; N] {
+pub fn load<const N: usize>(data: &[u8], at: usize) -> [u8; N] {
     match data.get(at..at + N).and_then(<[u8]>::as_array) {
         Some(&word) => word,
         None => load_end(data, at),

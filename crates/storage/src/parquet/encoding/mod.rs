@@ -3,7 +3,7 @@
 //! Two decoders are fast, and can pass over values: [`Hybrid`] for dictionary codes, booleans
 //! and levels, and [`Plain`]. A page in any other encoding is first rewritten as a plain one.
 
-mod bits;
+pub mod bits;
 mod hybrid;
 mod plain;
 mod rewrite;
@@ -29,7 +29,7 @@ impl Encoding {
     pub const PLAIN: Encoding = Encoding(0);
     const PLAIN_DICTIONARY: Encoding = Encoding(2);
     pub const RLE: Encoding = Encoding(3);
-    const DELTA_BINARY_PACKED: Encoding = Encoding(5);
+    pub const DELTA_BINARY_PACKED: Encoding = Encoding(5);
     const DELTA_LENGTH_BYTE_ARRAY: Encoding = Encoding(6);
     const DELTA_BYTE_ARRAY: Encoding = Encoding(7);
     pub const RLE_DICTIONARY: Encoding = Encoding(8);

@@ -60,7 +60,8 @@ fn deltas(data: &mut &[u8], limit: usize) -> Option<Vec<i64>> {
         return None;
     }
     let mut value = varint::signed(data)?;
-    let mut values = Vec::from_iter((count > 0).then_some(value));
+    let mut values = Vec::with_capacity(count);
+    values.extend((count > 0).then_some(value));
     while values.len() < count {
         let least = varint::signed(data)?;
         for &width in data.split_off(..miniblocks)? {

@@ -44,7 +44,7 @@ impl ColumnDecoder {
         pool: &Pool,
     ) -> Result<ColumnDecoder> {
         let leaf = place.stored.leaf();
-        let spelling = match (leaf.meaning.data_type().lane(), ty) {
+        let spelling = match (place.stored.lane(), ty) {
             (lane, _) if lane == ty.lane() => None,
             (Lane::Bytes, DataType::Enum(members) | DataType::Set(members)) => {
                 Some(Spelling::Members(Names::new(ty, members)))

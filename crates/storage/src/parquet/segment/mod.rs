@@ -21,9 +21,10 @@
 //!
 //! A date or time in a STRING is MySQL's text, with six digits of fraction unless they are zero.
 //!
-//! Pages are of version 1 and have up to 4,096 rows. A chunk's pages are either all plain, or all
-//! codes into a dictionary of distinct values. They are compressed with LZ4_RAW, unless the plain
-//! values or the dictionary are small.
+//! Pages are of version 1 and have up to 4,096 rows. If a chunk has a dictionary, its entries are
+//! distinct and all its pages are codes. Otherwise a page is DELTA_BINARY_PACKED if it has integers
+//! that are close enough together, or else PLAIN. A chunk is compressed with Snappy, unless its
+//! values or its dictionary are small.
 
 mod decoder;
 mod members;
@@ -40,13 +41,13 @@ use serde::{Deserialize, Serialize};
 
 pub use decoder::ColumnDecoder;
 
-use super::file::MAGIC;
-use super::write::{Codec, Content, Encoder, SchemaColumn, StoredType, WrittenChunk, write_footer};
+use super::write::{Codec, Content, Encoder, Integers, SchemaColumn, StoredType, WrittenChunk};
 
 /// Codes hardly compress, so a chunk gains only from compressing at least this much else.
 const MIN_COMPRESSED_BYTES: usize = 1024;
 /// About what a column adds to a file beside its values.
 const COLUMN_OVERHEAD: usize = 160;
+const USUAL_VALUE_BYTES: usize = 2;
 
 pub struct Encoded {
     pub bytes: Vec<u8>,
@@ -76,11 +77,8 @@ pub fn encode(fields: &[Field], chunk: &Chunk) -> Result<Encoded> {
     if fields.len() != chunk.columns().len() {
         return Err(Error::internal("a segment's rows do not match its fields"));
     }
-    let mut encoder = Encoder::default();
-    encoder
-        .out
-        .reserve(chunk.bytes() / 2 + COLUMN_OVERHEAD * (fields.len() + 1));
-    encoder.out.extend(MAGIC);
+    let capacity = (COLUMN_OVERHEAD + USUAL_VALUE_BYTES * chunk.rows()) * fields.len();
+    let mut encoder = Encoder::new(Integers::Deltas, capacity);
     let mut schema = Vec::with_capacity(fields.len());
     let mut chunks = Vec::with_capacity(fields.len());
     for (field, column) in fields.iter().zip(chunk.columns()) {
@@ -88,23 +86,20 @@ pub fn encode(fields: &[Field], chunk: &Chunk) -> Result<Encoded> {
         let stored;
         (stored, content.values) = store::store(&content.values, field)?;
         let column = SchemaColumn {
-            name: &field.name,
+            name: field.name.as_str().into(),
             stored,
             optional: field.nullable || content.nulls() > 0,
         };
         let codec = match stored.plain_size(&content.values) {
             ..MIN_COMPRESSED_BYTES => Codec::None,
-            _ => Codec::Lz4Raw,
+            _ => Codec::Snappy,
         };
         chunks.push(encoder.write_chunk(&content, &column, codec)?);
         schema.push(column);
     }
     let columns = schema.iter().zip(&chunks).map(place).collect();
-    write_footer(&mut encoder.out, &schema, &[chunks]);
-    Ok(Encoded {
-        bytes: encoder.out,
-        columns,
-    })
+    let bytes = encoder.finish(&schema, &mut [chunks]);
+    Ok(Encoded { bytes, columns })
 }
 
 fn place((column, chunk): (&SchemaColumn<'_>, &WrittenChunk)) -> ColumnPlace {

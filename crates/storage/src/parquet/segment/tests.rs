@@ -125,7 +125,8 @@ fn random_date(random: &mut Rng, odd: bool) -> Date {
 }
 
 fn random_text(random: &mut Rng, odd: bool) -> Value {
-    let length = random.usize(..[3, 9, 90][random.clone().usize(..3)]);
+    let longest = random.choice([3, 9, 90]).unwrap();
+    let length = random.usize(..longest);
     if odd {
         return Value::bytes(vec![random.u8(0xFE..); length]);
     }
@@ -297,6 +298,29 @@ fn every_value_of_every_type_comes_back() {
 }
 
 #[test]
+fn integers_of_any_spread_come_back() {
+    let mut random = Rng::with_seed(5);
+    for bits in 0..64 {
+        let (rows, base) = (random.usize(30..300), random.i64(..) >> random.u8(1..64));
+        let numbers: Vec<i64> = (0..rows as i64)
+            .map(|row| base + (random.i64(..) >> 2 >> bits) + row)
+            .collect();
+        let types = [DataType::BIGINT, DataType::INT];
+        let narrow: Vec<i32> = numbers.iter().map(|&number| number as i32).collect();
+        let columns = [Flat::from(numbers), Flat::from(narrow)].map(Column::from);
+        let Encoded {
+            bytes,
+            columns: places,
+        } = encode_columns(&types, &columns);
+        for ((ty, column), place) in types.iter().zip(&columns).zip(&places) {
+            let whole = decoder(&bytes, place, ty, rows).unwrap().read_all();
+            assert_eq!(values(&whole.unwrap()), values(column));
+        }
+        assert!(bits < 56 || places[0].plain_bytes < 2 * rows as u64 + 40);
+    }
+}
+
+#[test]
 fn long_strings_get_pages_of_their_own_and_nulls_no_text() {
     let row = |row: usize| match row % 500 {
         0 => Value::bytes(format!("{row:05}").repeat(30_000)),
@@ -332,6 +356,20 @@ fn a_dictionary_is_used_where_values_repeat() {
     };
     assert!(is_coded(|row| row % 5000) && is_coded(|row| row / 8) && is_coded(|_| 0));
     assert!(!is_coded(|row| row) && !is_coded(|row| row / 3));
+}
+
+#[test]
+fn strings_that_differ_only_at_their_end_stay_apart() {
+    for length in 1..40 {
+        let text = |row: usize| Value::bytes("a".repeat(length - 1) + ["", "\0", "b"][row % 3]);
+        let column = flat(&TEXT, &(0..30).map(text).collect::<Vec<_>>());
+        let Encoded { bytes, columns } = encode_columns(&[TEXT], std::slice::from_ref(&column));
+        let whole = decoder(&bytes, &columns[0], &TEXT, 30)
+            .unwrap()
+            .read_all()
+            .unwrap();
+        assert_eq!((values(&whole), whole.base().len()), (values(&column), 3));
+    }
 }
 
 #[test]
@@ -452,7 +490,8 @@ fn golden_cases() -> Vec<(DataType, [Value; 2], &'static str)> {
     ]
 }
 
-/// Each case with a NULL, first plain and then long enough to be coded; and compressed text.
+/// Each case with a NULL, first plain and then long enough to be coded. Then compressed text,
+/// and deltas.
 fn golden_segments() -> (Vec<DataType>, [Vec<Column>; 2]) {
     let (mut types, mut short, mut long) = (Vec::new(), Vec::new(), Vec::new());
     for (ty, [first, second], _) in golden_cases() {
@@ -473,6 +512,12 @@ fn golden_segments() -> (Vec<DataType>, [Vec<Column>; 2]) {
     types.push(TEXT);
     short.push(flat(&TEXT, &texts[..3]));
     long.push(flat(&TEXT, &texts));
+    let squares = Column::from(Flat::from(
+        (0..100).map(|row| row * row - 50).collect::<Vec<i32>>(),
+    ));
+    types.push(DataType::BIGINT);
+    short.push(squares.slice(0, 3));
+    long.push(squares);
     (types, [short, long])
 }
 

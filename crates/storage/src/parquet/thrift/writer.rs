@@ -50,8 +50,19 @@ impl StructWriter<'_> {
         self.nested(id, |_| {});
     }
 
+    pub fn bools(&mut self, id: u8, items: impl ExactSizeIterator<Item = bool>) {
+        self.list(id, TRUE, items.len());
+        self.out
+            .extend(items.map(|item| if item { TRUE } else { FALSE }));
+    }
+
     pub fn i32s(&mut self, id: u8, items: impl ExactSizeIterator<Item = usize>) {
         self.list(id, I32, items.len());
+        items.for_each(|item| varint::write_signed(self.out, item as i64));
+    }
+
+    pub fn i64s(&mut self, id: u8, items: impl ExactSizeIterator<Item = u64>) {
+        self.list(id, I64, items.len());
         items.for_each(|item| varint::write_signed(self.out, item as i64));
     }
 

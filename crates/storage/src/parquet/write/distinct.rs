@@ -4,7 +4,9 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
-use porpoise_vector::{Extent, Strings, Values, Width};
+use porpoise_vector::{Extent, Strings, Values};
+
+use crate::parquet::encoding::bits::load;
 
 /// Enough rows to hold many pairs of equal values, if a dictionary would pay.
 const SAMPLE: usize = 2048;
@@ -33,7 +35,7 @@ pub fn may_be_within(values: &Values, limit: usize) -> bool {
     rows.dedup();
     let twins_of_a_row = (count / limit.max(1)).saturating_sub(1);
     let expected_repeats = rows.len().pow(2) / 2 * twins_of_a_row / count;
-    let least_repeats = (expected_repeats / 2).min(rows.len() / 4);
+    let least_repeats = (expected_repeats * 3 / 4).min(rows.len() / 4);
     number(&values.take(&rows), rows.len() - least_repeats).is_some()
 }
 
@@ -54,7 +56,6 @@ pub fn number(values: &Values, limit: usize) -> Option<Numbering> {
 }
 
 fn integers<T: Copy + Into<i64>>(items: &[T], values: &Values, limit: usize) -> Option<Numbering> {
-    debug_assert!(values.width() <= Width::I64);
     let (least, greatest) = values.bounds()?;
     let (least, greatest) = (least.as_i128() as i64, greatest.as_i128() as i64);
     let offsets = items
@@ -64,7 +65,55 @@ fn integers<T: Copy + Into<i64>>(items: &[T], values: &Values, limit: usize) -> 
     if span >= MAX_TABLE.min(8 * items.len() as u64) {
         return by_hash(offsets, limit);
     }
-    let mut table = vec![UNSEEN; span as usize + 1];
+    by_table(offsets, span as usize + 1, limit)
+}
+
+fn texts(strings: &Strings, limit: usize) -> Option<Numbering> {
+    let (extents, data) = (strings.extents().iter(), strings.data().as_slice());
+    let lengths = extents
+        .clone()
+        .fold(0, |bits, &extent| bits | Extent::length(extent));
+    // A short string and its length make a key of fixed size, which compares without branching.
+    let length = |extent: u64| Extent::length(extent) as u64;
+    match lengths {
+        ..2 => by_table(
+            extents.map(|&extent| head(data, extent) >> 55 | length(extent)),
+            512,
+            limit,
+        ),
+        2..8 => by_hash(
+            extents.map(|&extent| head(data, extent) | length(extent)),
+            limit,
+        ),
+        8..32 => by_hash(extents.map(|&extent| wide_key(data, extent)), limit),
+        _ => by_hash(strings.iter(), limit),
+    }
+}
+
+/// For a string of fewer than 32 bytes.
+#[inline(always)]
+fn wide_key(data: &[u8], extent: u64) -> (u64, u64, u64, u64) {
+    static MASKS: [[u8; 32]; 2] = [[0xFF; 32], [0; 32]];
+    let (start, length) = (Extent::start(extent), Extent::length(extent) % 32);
+    let mask = &MASKS.as_flattened()[32 - length..][..32];
+    let word = |at| u64::from_ne_bytes(load(data, start + at)) & u64::from_ne_bytes(load(mask, at));
+    let last = word(24).to_be() | length as u64;
+    (word(0), word(8), word(16), last)
+}
+
+/// The first eight bytes of a string, padded with zeros, as a number that keeps their order.
+#[inline]
+pub fn head(data: &[u8], extent: u64) -> u64 {
+    let padding = u64::MAX.unbounded_shr(8 * Extent::length(extent) as u32);
+    u64::from_be_bytes(load(data, Extent::start(extent))) & !padding
+}
+
+fn by_table(
+    offsets: impl ExactSizeIterator<Item = u64>,
+    size: usize,
+    limit: usize,
+) -> Option<Numbering> {
+    let mut table = vec![UNSEEN; size];
     assign(offsets, limit, |offset, next| {
         let slot = &mut table[offset as usize];
         if *slot == UNSEEN {
@@ -74,36 +123,16 @@ fn integers<T: Copy + Into<i64>>(items: &[T], values: &Values, limit: usize) -> 
     })
 }
 
-fn texts(strings: &Strings, limit: usize) -> Option<Numbering> {
-    let (extents, data) = (strings.extents().iter(), strings.data().as_slice());
-    let lengths = extents
-        .clone()
-        .fold(0, |bits, &extent| bits | Extent::length(extent));
-    if lengths >= size_of::<u64>() {
-        return by_hash(strings.iter(), limit);
-    }
-    let key = |&extent: &u64| head(data, extent) | Extent::length(extent) as u64;
-    by_hash(extents.map(key), limit)
-}
-
-/// The first eight bytes of a string, padded with zeros, as a number that keeps their order.
-#[inline]
-pub fn head(data: &[u8], extent: u64) -> u64 {
-    let rest = &data[Extent::start(extent)..];
-    let word = rest
-        .first_chunk()
-        .copied()
-        .unwrap_or_else(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
-    let padding = u64::MAX.unbounded_shr(8 * Extent::length(extent) as u32);
-    u64::from_be_bytes(word) & !padding
-}
-
 fn by_hash<K: Hash + Eq>(
     keys: impl ExactSizeIterator<Item = K>,
     limit: usize,
 ) -> Option<Numbering> {
+    // Most keys are found, and `get` is quicker at that than `entry`.
     let mut seen = HashMap::default();
-    assign(keys, limit, |key, next| *seen.entry(key).or_insert(next))
+    assign(keys, limit, |key, next| match seen.get(&key) {
+        Some(&code) => code,
+        None => *seen.entry(key).or_insert(next),
+    })
 }
 
 /// `look_up` gives the code of a key, which for a new one is the code that it is offered.

@@ -1,5 +1,6 @@
 //! Cutting a column chunk into pages.
 
+use std::mem;
 use std::ops::Range;
 
 use parquet::basic::CompressionCodec;
@@ -7,9 +8,11 @@ use porpoise_types::{Error, Result};
 use porpoise_vector::{Extent, Values};
 use serde::{Deserialize, Serialize};
 
+use super::page_index::WrittenPage;
 use super::statistics::Bounds;
-use super::{Content, SchemaColumn, plain, runs};
+use super::{Content, SchemaColumn, deltas, footer, plain, runs};
 use crate::parquet::encoding::Encoding;
+use crate::parquet::file::MAGIC;
 use crate::parquet::thrift::StructWriter;
 
 /// As many as a scan asks for at once, and few enough that fetching one of them is quick.
@@ -25,17 +28,25 @@ const DICTIONARY_PAGE: usize = 2;
 pub enum Codec {
     #[serde(rename = "none")]
     None,
-    #[serde(rename = "lz4_raw")]
-    Lz4Raw,
+    #[serde(rename = "snappy")]
+    Snappy,
 }
 
 impl From<Codec> for CompressionCodec {
     fn from(codec: Codec) -> CompressionCodec {
         match codec {
             Codec::None => CompressionCodec::UNCOMPRESSED,
-            Codec::Lz4Raw => CompressionCodec::LZ4_RAW,
+            Codec::Snappy => CompressionCodec::SNAPPY,
         }
     }
+}
+
+/// How integers without a dictionary are encoded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Integers {
+    /// Which even old tools read.
+    Plain,
+    Deltas,
 }
 
 /// What a footer says of a chunk.
@@ -48,22 +59,66 @@ pub struct WrittenChunk {
     pub codec: Codec,
     pub rows: usize,
     pub nulls: usize,
-    pub bounds: Option<Bounds>,
+    pub(super) encodings: Vec<Encoding>,
+    pub(super) bounds: Option<Bounds>,
+    pub(super) pages: Vec<WrittenPage>,
+    /// Its column index and its offset index, each empty if it has none.
+    pub(super) indexes: [Vec<u8>; 2],
+    /// Where they lie, once they are written.
+    pub(super) index_starts: [u64; 2],
 }
 
-/// Writes chunks one after another.
-#[derive(Default)]
+/// Writes a file, a chunk at a time.
 pub struct Encoder {
-    pub out: Vec<u8>,
+    integers: Integers,
+    /// How much of the file came before `out`.
+    taken: u64,
+    out: Vec<u8>,
     /// The values of a page, and the same once compressed.
     page: Vec<u8>,
     compressed: Vec<u8>,
+    snappy: Option<Box<snap::raw::Encoder>>,
 }
 
 impl Encoder {
-    /// Where in the file the next byte goes.
-    pub fn position(&self) -> u64 {
-        self.out.len() as u64
+    pub fn new(integers: Integers, capacity: usize) -> Encoder {
+        let mut out = Vec::with_capacity(capacity);
+        out.extend(MAGIC);
+        Encoder {
+            integers,
+            taken: 0,
+            out,
+            page: Vec::new(),
+            compressed: Vec::new(),
+            snappy: None,
+        }
+    }
+
+    /// Gives what has been written since the last call, and frees the buffers of pages.
+    pub fn take_output(&mut self) -> Vec<u8> {
+        self.taken = self.position();
+        (self.page, self.compressed) = Default::default();
+        mem::take(&mut self.out)
+    }
+
+    /// Gives the rest of the file. `groups` has the chunks of each row group.
+    pub fn finish(
+        mut self,
+        columns: &[SchemaColumn<'_>],
+        groups: &mut [Vec<WrittenChunk>],
+    ) -> Vec<u8> {
+        for kind in 0..2 {
+            for chunk in groups.iter_mut().flatten() {
+                chunk.index_starts[kind] = self.position();
+                self.out.extend_from_slice(&chunk.indexes[kind]);
+            }
+        }
+        footer::write(&mut self.out, columns, groups);
+        self.out
+    }
+
+    fn position(&self) -> u64 {
+        self.taken + self.out.len() as u64
     }
 
     /// The values of `content` are those of the column's stored type.
@@ -74,18 +129,28 @@ impl Encoder {
         codec: Codec,
     ) -> Result<WrittenChunk> {
         let (start, Content { values, codes, .. }) = (self.position(), content);
-        let mut plain_bytes = 0;
+        let (mut plain_bytes, mut encodings) = (0, vec![Encoding::PLAIN, Encoding::RLE]);
         if codes.is_some() {
             plain::write(&mut self.page, values, column.stored);
             plain_bytes += self.end_page(DICTIONARY_PAGE, Encoding::PLAIN, values.len(), codec)?;
         }
         let data_start = self.position();
-        let (mut row, mut value) = (0, 0);
+        let (mut pages, mut row, mut value) = (Vec::new(), 0, 0);
         while row < content.rows() {
             let (rows, present) = next_page(content, row, value);
             (row, value) = (rows.end, present.end);
-            let encoding = self.fill_page(content, column, &rows, present);
+            let page_start = self.position();
+            let encoding = self.fill_page(content, column, &rows, present.clone());
             plain_bytes += self.end_page(DATA_PAGE, encoding, rows.len(), codec)?;
+            if !encodings.contains(&encoding) {
+                encodings.push(encoding);
+            }
+            let bytes = page_start..self.position();
+            pages.push(WrittenPage {
+                bytes,
+                rows,
+                present,
+            });
         }
         Ok(WrittenChunk {
             bytes: start..self.position(),
@@ -94,7 +159,11 @@ impl Encoder {
             codec,
             rows: content.rows(),
             nulls: content.nulls(),
+            encodings,
             bounds: Bounds::of(values, column.stored),
+            pages,
+            indexes: Default::default(),
+            index_starts: [0; 2],
         })
     }
 
@@ -115,6 +184,10 @@ impl Encoder {
             return Encoding::RLE_DICTIONARY;
         }
         let values = content.values.slice(present.start, present.len());
+        if self.integers == Integers::Deltas && deltas::suit(&values, column.stored.leaf().layout) {
+            deltas::write(&mut self.page, &values.exact());
+            return Encoding::DELTA_BINARY_PACKED;
+        }
         plain::write(&mut self.page, &values, column.stored);
         Encoding::PLAIN
     }
@@ -129,10 +202,13 @@ impl Encoder {
     ) -> Result<u64> {
         let body = match codec {
             Codec::None => &self.page[..],
-            Codec::Lz4Raw => {
-                let room = lz4_flex::block::get_maximum_output_size(self.page.len());
+            Codec::Snappy => {
+                let room = snap::raw::max_compress_len(self.page.len());
                 self.compressed.resize(room.max(self.compressed.len()), 0);
-                let size = lz4_flex::compress_into(&self.page, &mut self.compressed);
+                let snappy = self
+                    .snappy
+                    .get_or_insert_with(|| snap::raw::Encoder::new().into());
+                let size = snappy.compress(&self.page, &mut self.compressed);
                 &self.compressed[..size.map_err(Error::internal)?]
             }
         };

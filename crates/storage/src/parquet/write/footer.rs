@@ -1,9 +1,10 @@
 //! The footer. Members and constants have the numbers that `parquet.thrift` gives them.
 
+use std::borrow::Cow;
+
 use parquet::basic::{CompressionCodec, ConvertedType, Type as Physical};
 
 use super::{StoredType, WrittenChunk};
-use crate::parquet::encoding::Encoding;
 use crate::parquet::file::MAGIC;
 use crate::parquet::leaf::Layout;
 use crate::parquet::thrift::StructWriter;
@@ -11,14 +12,14 @@ use crate::parquet::thrift::StructWriter;
 const CREATED_BY: &str = concat!("porpoise version ", env!("CARGO_PKG_VERSION"));
 
 pub struct SchemaColumn<'a> {
-    pub name: &'a str,
+    pub name: Cow<'a, str>,
     pub stored: StoredType,
     /// Whether its pages say which rows are NULL.
     pub optional: bool,
 }
 
-/// Appends all that follows the chunks of the row groups.
-pub fn write_footer(out: &mut Vec<u8>, columns: &[SchemaColumn<'_>], groups: &[Vec<WrittenChunk>]) {
+/// Appends the footer, its length and the magic bytes.
+pub fn write(out: &mut Vec<u8>, columns: &[SchemaColumn<'_>], groups: &[Vec<WrittenChunk>]) {
     let start = out.len();
     StructWriter::write(out, |file| {
         file.i32(1, 1);
@@ -49,11 +50,8 @@ fn rows(chunks: &[WrittenChunk]) -> u64 {
 }
 
 fn row_group(group: &mut StructWriter<'_>, columns: &[SchemaColumn<'_>], chunks: &[WrittenChunk]) {
-    group.structs(1, chunks.len(), |chunk, at| {
-        chunk.i64(2, 0);
-        chunk.nested(3, |metadata| {
-            chunk_metadata(metadata, &columns[at], &chunks[at])
-        });
+    group.structs(1, chunks.len(), |out, at| {
+        column_chunk(out, &columns[at], &chunks[at])
     });
     group.i64(2, chunks.iter().map(|chunk| chunk.plain_bytes).sum());
     group.i64(3, rows(chunks));
@@ -63,23 +61,32 @@ fn row_group(group: &mut StructWriter<'_>, columns: &[SchemaColumn<'_>], chunks:
     }
 }
 
+fn column_chunk(out: &mut StructWriter<'_>, column: &SchemaColumn<'_>, chunk: &WrittenChunk) {
+    out.i64(2, 0);
+    out.nested(3, |metadata| chunk_metadata(metadata, column, chunk));
+    // The offset index comes before the column index here.
+    for (id, kind) in [(4, 1), (6, 0)] {
+        if !chunk.indexes[kind].is_empty() {
+            out.i64(id, chunk.index_starts[kind]);
+            out.i32(id + 1, chunk.indexes[kind].len());
+        }
+    }
+}
+
 fn chunk_metadata(
     metadata: &mut StructWriter<'_>,
     column: &SchemaColumn<'_>,
     chunk: &WrittenChunk,
 ) {
-    let is_coded = chunk.data_start > chunk.bytes.start;
-    let encodings = [Encoding::PLAIN, Encoding::RLE, Encoding::RLE_DICTIONARY];
-    let used = &encodings[..2 + usize::from(is_coded)];
     metadata.i32(1, physical(column.stored) as usize);
-    metadata.i32s(2, used.iter().map(|encoding| encoding.0));
+    metadata.i32s(2, chunk.encodings.iter().map(|encoding| encoding.0));
     metadata.binaries(3, [column.name.as_bytes()].into_iter());
     metadata.i32(4, CompressionCodec::from(chunk.codec) as usize);
     metadata.i64(5, chunk.rows as u64);
     metadata.i64(6, chunk.plain_bytes);
     metadata.i64(7, chunk.bytes.end - chunk.bytes.start);
     metadata.i64(9, chunk.data_start);
-    if is_coded {
+    if chunk.data_start > chunk.bytes.start {
         metadata.i64(11, chunk.bytes.start);
     }
     metadata.nested(12, |statistics| {

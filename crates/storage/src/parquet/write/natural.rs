@@ -11,8 +11,7 @@ use crate::parquet::leaf::Meaning;
 /// The values in [`StoredType::of`] their type. `None` if that lacks one of them.
 pub fn natural(values: &Values, ty: &DataType) -> Option<Values> {
     if values.is_empty() {
-        let stored = StoredType::of(ty).leaf().meaning.data_type();
-        return Some(Values::zeros(stored.lane(), 0));
+        return Some(Values::zeros(StoredType::of(ty).lane(), 0));
     }
     let fits = match (StoredType::of(ty).leaf().meaning, values) {
         (Meaning::Int(int), _) => {

@@ -9,6 +9,7 @@ use super::{StoredType, plain};
 const MAX_BOUND_BYTES: usize = 64;
 
 /// No value lies outside these two.
+#[derive(Default)]
 pub struct Bounds {
     pub least: Vec<u8>,
     pub greatest: Vec<u8>,

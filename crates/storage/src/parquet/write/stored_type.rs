@@ -1,6 +1,6 @@
 //! The Parquet types that are written.
 
-use porpoise_types::{Collation, DataType, DecimalType, IntSize, IntType, decimal};
+use porpoise_types::{Collation, DataType, DecimalType, IntSize, IntType, Lane, decimal};
 use serde::{Deserialize, Serialize};
 
 use crate::parquet::leaf::{Layout, Leaf, Meaning, Unit};
@@ -94,6 +94,11 @@ impl StoredType {
             StoredType::Binary => (Layout::Varying, Meaning::Binary),
         };
         Leaf { layout, meaning }
+    }
+
+    /// The lane of its values as Parquet has them, in which ENUM and SET are text.
+    pub fn lane(self) -> Lane {
+        self.leaf().meaning.data_type().lane()
     }
 
     pub(super) fn is_real(self) -> bool {
