@@ -5,7 +5,7 @@ use std::sync::Arc;
 use porpoise_exec::source::Source;
 use porpoise_functions::Expr;
 use porpoise_syntax::ast;
-use porpoise_types::Result;
+use porpoise_types::{Collation, Error, Result};
 
 use crate::Origin;
 
@@ -45,12 +45,21 @@ pub enum Relation {
 
 #[derive(Clone, Debug)]
 pub struct View {
-    pub query: ast::Query,
+    pub query: Result<ast::Query, ast::Refused>,
     /// The names that the definition gave the columns. If empty, they keep the query's.
     pub columns: Vec<String>,
     /// The current database when it was defined, in which its unqualified tables are.
     pub database: Option<String>,
+    /// The connection's when it was defined, which its literals have.
+    pub collation: Collation,
     pub options: ViewOptions,
+}
+
+impl View {
+    pub fn query(&self) -> Result<&ast::Query> {
+        let restate = |it: &ast::Refused| Error::new(it.error.code(), it.error.message());
+        self.query.as_ref().map_err(restate)
+    }
 }
 
 /// What a view's definition said that is only shown again.

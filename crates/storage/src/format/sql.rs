@@ -3,7 +3,8 @@
 //! Writing parses the text again, since a catalog with a record that cannot be read would not open.
 
 use porpoise_planner::{View, ViewOptions};
-use porpoise_syntax::ast::{Account, Query, Statement};
+use porpoise_syntax::ast::{Account, Query, Refused, Statement};
+use porpoise_types::{Collation, Error};
 use serde::de::Error as _;
 use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -26,24 +27,35 @@ pub mod expr {
     }
 }
 
+/// A query that the parser refuses is kept as it is, for a version that takes it.
 mod query {
     use super::*;
 
-    pub fn serialize<S: Serializer>(query: &Query, out: S) -> Result<S::Ok, S::Error> {
-        let sql = query.to_string();
-        parse(&sql).map_err(S::Error::custom)?;
-        out.serialize_str(&sql)
+    pub fn serialize<S: Serializer>(
+        query: &Result<Query, Refused>,
+        out: S,
+    ) -> Result<S::Ok, S::Error> {
+        match query {
+            Ok(query) => {
+                let sql = query.to_string();
+                parse(&sql).map_err(S::Error::custom)?;
+                out.serialize_str(&sql)
+            }
+            Err(refused) => out.serialize_str(&refused.sql),
+        }
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Query, D::Error> {
-        parse(&String::deserialize(input)?).map_err(D::Error::custom)
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        input: D,
+    ) -> Result<Result<Query, Refused>, D::Error> {
+        let sql = String::deserialize(input)?;
+        Ok(parse(&sql).map_err(|error| Refused { sql, error }))
     }
 
-    fn parse(sql: &str) -> Result<Query, String> {
-        match porpoise_syntax::parse(sql.as_bytes()) {
-            Ok(Statement::Query(query)) => Ok(*query),
-            Ok(_) => Err("a view is no query".to_owned()),
-            Err(error) => Err(error.to_string()),
+    fn parse(sql: &str) -> Result<Query, Error> {
+        match porpoise_syntax::parse(sql.as_bytes())? {
+            Statement::Query(query) => Ok(*query),
+            _ => Err(Error::internal("a view is no query")),
         }
     }
 }
@@ -51,9 +63,11 @@ mod query {
 #[derive(Serialize, Deserialize)]
 pub struct StoredView {
     #[serde(with = "query")]
-    query: Query,
+    query: Result<Query, Refused>,
     columns: Vec<String>,
     database: Option<String>,
+    #[serde(with = "super::collation")]
+    collation: Collation,
     lists_columns: bool,
     algorithm: String,
     /// The user and the host.
@@ -69,6 +83,7 @@ impl From<&View> for StoredView {
             query: view.query.clone(),
             columns: view.columns.clone(),
             database: view.database.clone(),
+            collation: view.collation,
             lists_columns: options.lists_columns,
             algorithm: options.algorithm,
             definer: (options.definer.user, options.definer.host),
@@ -85,6 +100,7 @@ impl From<StoredView> for View {
             query: stored.query,
             columns: stored.columns,
             database: stored.database,
+            collation: stored.collation,
             options: ViewOptions {
                 lists_columns: stored.lists_columns,
                 algorithm: stored.algorithm,

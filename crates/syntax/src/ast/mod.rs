@@ -29,8 +29,8 @@ pub use query::{
     With,
 };
 pub use statement::{
-    Account, Assignment, CreateDatabase, CreateView, DropTables, Maintenance, Show, ShowFilter,
-    Statement, TableLock,
+    Account, Assignment, CreateDatabase, CreateView, DropTables, Maintenance, Refused, Show,
+    ShowFilter, Statement, TableLock,
 };
 pub use table::{
     AlterAction, AlterTable, CheckDef, ColumnDef, CreateTable, DefaultValue, ForeignKeyDef,

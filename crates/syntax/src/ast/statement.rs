@@ -1,5 +1,7 @@
 //! Statements.
 
+use porpoise_types::Error;
+
 use super::{
     AlterTable, CreateTable, Delete, Encoding, Expr, Ident, Insert, LoadData, Query, Scope,
     SystemVariable, TableName, Update,
@@ -88,7 +90,7 @@ pub struct CreateView {
     pub name: TableName,
     pub or_replace: bool,
     pub columns: Vec<Ident>,
-    pub query: Query,
+    pub query: Result<Query, Refused>,
     /// `UNDEFINED`, `MERGE` or `TEMPTABLE`.
     pub algorithm: Option<&'static str>,
     /// `None` also for CURRENT_USER.
@@ -97,6 +99,13 @@ pub struct CreateView {
     pub security: Option<&'static str>,
     /// `CASCADED` or `LOCAL`.
     pub check_option: Option<&'static str>,
+}
+
+/// A view's query that the tree cannot hold. It is kept so that the rest of a dump can load.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Refused {
+    pub sql: String,
+    pub error: Error,
 }
 
 #[derive(Clone, Debug, PartialEq)]

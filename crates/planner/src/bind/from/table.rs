@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use porpoise_exec::source::Source;
 use porpoise_syntax::ast::{self, Ident, TableName};
-use porpoise_types::{Code, Coercibility, DataType, Error, Result, TextType};
+use porpoise_types::{Code, Coercibility, DataType, Error, Result, Settings, TextType};
 
 use crate::bind::dependence::Dependencies;
 use crate::bind::names::{fold, no_database};
@@ -104,10 +104,15 @@ impl<'a> Binder<'a> {
             let message = format!("`{database}`.`{name}` contains view recursion");
             return Err(Error::new(Code::VIEW_RECURSIVE, message));
         }
+        let query = view.query()?;
+        let settings = Settings {
+            collation: view.collation,
+            ..self.settings.clone()
+        };
         self.statement.open_views.push(identity);
-        let mut binder = Binder::new(self.catalog, self.settings, self.statement);
+        let mut binder = Binder::new(self.catalog, &settings, self.statement);
         binder.database = view.database.as_deref();
-        let rows = binder.derived_table(&view.query, &view.columns);
+        let rows = binder.derived_table(query, &view.columns);
         self.statement.open_views.pop();
         Ok(rows.map_err(|error| view_error(&error, database, name))?.0)
     }

@@ -142,7 +142,7 @@ impl Canonical<'_> {
                 negated,
             } => wrap(
                 *negated != negate,
-                format!("{} in ({})", self.expr(operand), self.query(query)),
+                format!("{} in ({})", self.expr(operand), self.subquery(query)),
             ),
             ExprKind::Quantified {
                 operand,
@@ -156,11 +156,11 @@ impl Canonical<'_> {
                     format!(
                         "({} {op} {quantifier} ({}))",
                         self.expr(operand),
-                        self.query(query)
+                        self.subquery(query)
                     ),
                 )
             }
-            ExprKind::Exists(query) => wrap(negate, format!("exists({})", self.query(query))),
+            ExprKind::Exists(query) => wrap(negate, format!("exists({})", self.subquery(query))),
             _ if is_condition(expr) => wrap(negate, self.expr(expr)),
             _ => format!(
                 "(0 {} {})",

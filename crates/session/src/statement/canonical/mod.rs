@@ -41,7 +41,7 @@ impl Canonical<'_> {
             ExprKind::Binary { op, left, right } if *op != BinaryOp::Xor => {
                 format!("({} {op} {})", self.expr(left), self.expr(right))
             }
-            ExprKind::Subquery(query) => format!("({})", self.query(query)),
+            ExprKind::Subquery(query) => format!("({})", self.subquery(query)),
             ExprKind::Row(fields) => format!("({})", self.list(fields)),
             ExprKind::Case(case) => self.case(case),
             ExprKind::Cast { operand, to } => {

@@ -10,8 +10,17 @@ use crate::statement::query::ident;
 
 impl Canonical<'_> {
     pub fn query(&self, query: &Query) -> String {
+        self.query_with(query, true)
+    }
+
+    /// In an expression, only the aliases that were written are printed.
+    pub(super) fn subquery(&self, query: &Query) -> String {
+        self.query_with(query, false)
+    }
+
+    fn query_with(&self, query: &Query, names_all: bool) -> String {
         let with = query.with.as_ref().map(|with| self.with(with));
-        let mut text = with.unwrap_or_default() + &self.body(&query.body);
+        let mut text = with.unwrap_or_default() + &self.body(&query.body, names_all);
         if !query.order_by.is_empty() {
             text += " order by ";
             text += &joined(&query.order_by, ",", |key| {
@@ -40,18 +49,18 @@ impl Canonical<'_> {
         )
     }
 
-    fn body(&self, body: &QueryBody) -> String {
+    fn body(&self, body: &QueryBody, names_all: bool) -> String {
         let operand = |body: &QueryBody| match body {
-            QueryBody::SetOperation(_) => format!("({})", self.body(body)),
-            _ => self.body(body),
+            QueryBody::SetOperation(_) => format!("({})", self.body(body, names_all)),
+            _ => self.body(body, names_all),
         };
         match body {
-            QueryBody::Select(select) => self.select(select),
+            QueryBody::Select(select) => self.select(select, names_all),
             QueryBody::Values(rows) => format!(
                 "values {}",
                 joined(rows, ",", |row| format!("row({})", self.list(row)))
             ),
-            QueryBody::Nested(query) => format!("({})", self.query(query)),
+            QueryBody::Nested(query) => format!("({})", self.query_with(query, names_all)),
             QueryBody::SetOperation(operation) => {
                 let rest = joined(&operation.rest, "", |next| {
                     let op = format!("{:?}", next.op).to_lowercase();
@@ -66,10 +75,11 @@ impl Canonical<'_> {
         }
     }
 
-    fn select(&self, select: &Select) -> String {
+    fn select(&self, select: &Select, names_all: bool) -> String {
         let items = joined(&select.items, ",", |item| match item {
             SelectItem::Wildcard(Some(table)) => format!("{}.*", self.table_name(table)),
             SelectItem::Wildcard(None) => "*".to_owned(),
+            SelectItem::Expr(item) if !names_all && item.alias.is_none() => self.expr(&item.expr),
             SelectItem::Expr(item) => {
                 format!("{} AS {}", self.expr(&item.expr), ident(item.name()))
             }

@@ -53,12 +53,11 @@ fn zero_default(session: &Session, ty: &DataType) -> ColumnDefault {
 fn column_type(ty: &DataType, is_computed: bool) -> DataType {
     match *ty {
         DataType::Null => DataType::varchar(0, Collation::Binary),
+        DataType::Int(int) if int.size == IntSize::Big && ty.text_length() < 10 => {
+            DataType::Int(IntType::new(IntSize::Int, int.unsigned))
+        }
         DataType::Int(int) if is_computed && int.size == IntSize::Big => {
-            let size = match ty.text_length() {
-                ..10 => IntSize::Int,
-                _ => IntSize::Big,
-            };
-            DataType::Int(IntType::new(size, int.unsigned))
+            DataType::Int(IntType::new(int.size, int.unsigned))
         }
         DataType::Int(int) if is_computed => DataType::Int(IntType {
             display_width: None,

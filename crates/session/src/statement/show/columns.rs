@@ -69,7 +69,7 @@ fn fields(full: bool) -> Vec<Field> {
 /// A view's columns are described as those of a table that was made from its query.
 fn view_columns(session: &Session, name: &Name, view: &View) -> Result<Vec<(Field, ColumnTraits)>> {
     let named = query::bind(session, &query::all_of(name))?.columns;
-    let columns = query::bind(session, &view.query)?
+    let columns = query::bind(session, view.query()?)?
         .columns
         .into_iter()
         .zip(named);

@@ -3,7 +3,7 @@
 use porpoise_planner::{View, ViewOptions};
 use porpoise_storage::catalog::{Entry, Name};
 use porpoise_syntax::ast::{Ident, TableName};
-use porpoise_types::{Collation, Error, Result, Value};
+use porpoise_types::{Error, Result, Value};
 
 use super::create_table::{self, is_worth_naming};
 use super::listing::Listing;
@@ -71,11 +71,15 @@ fn describe_view(session: &Session, name: &Name, view: &View) -> Result<Listing>
             joined(&view.columns, ",", |it| ident(it).to_string())
         );
     }
+    let query = match &view.query {
+        Ok(query) => &Canonical { implied_database }.query(query),
+        Err(refused) => &refused.sql,
+    };
     let text = format!(
         "CREATE ALGORITHM={algorithm} DEFINER={}@{} SQL SECURITY {security} VIEW {title} AS {}{}",
         ident(&definer.user),
         ident(&definer.host),
-        Canonical { implied_database }.query(&view.query),
+        query,
         joined(check_option, "", |reach| format!(
             " WITH {reach} CHECK OPTION"
         )),
@@ -83,8 +87,8 @@ fn describe_view(session: &Session, name: &Name, view: &View) -> Result<Listing>
     let row = [
         ("View", &*name.name),
         ("Create View", &text),
-        ("character_set_client", Collation::DEFAULT.charset().name()),
-        ("collation_connection", Collation::DEFAULT.name()),
+        ("character_set_client", view.collation.charset().name()),
+        ("collation_connection", view.collation.name()),
     ];
     one_row(session, &row)
 }

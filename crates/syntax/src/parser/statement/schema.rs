@@ -5,7 +5,7 @@ use porpoise_types::{Code, Error, Result};
 use super::TABLES;
 use super::program::PROGRAMS;
 use crate::ast::{
-    Account, CreateDatabase, CreateView, DropTables, Encoding, Query, Statement, TableName,
+    Account, CreateDatabase, CreateView, DropTables, Encoding, Query, Refused, Statement, TableName,
 };
 use crate::lexer::TokenKind;
 use crate::parser::Parser;
@@ -182,14 +182,36 @@ impl Parser<'_> {
         Ok(Some(Account { user, host }))
     }
 
-    fn view_query(&mut self) -> Result<Query> {
+    fn view_query(&mut self) -> Result<Result<Query, Refused>> {
         self.expect("AS")?;
-        let (query, outfile) = self.query_and_outfile()?;
+        let start = self.position;
+        let (query, outfile) = match self.query_and_outfile() {
+            Err(error) if error.code() == Code::NOT_SUPPORTED => {
+                self.position = start;
+                return self.refused_query(error).map(Err);
+            }
+            parsed => parsed?,
+        };
         if let Some(outfile) = outfile {
             let message = "View's SELECT contains a 'INTO' clause";
             return Err(Error::new(Code::VIEW_SELECT_CLAUSE, message).at(outfile.span));
         }
-        Ok(query)
+        Ok(Ok(query))
+    }
+
+    /// The text is put together from tokens, since a dump's versioned comments may cut across it.
+    fn refused_query(&mut self, error: Error) -> Result<Refused> {
+        let (mut sql, mut end) = (Vec::new(), self.offset());
+        while !self.at_end() && self.look_up(CHECK_OPTIONS).is_none() {
+            let token = self.advance();
+            sql.extend((token.span.start > end).then_some(b' '));
+            sql.extend(self.text(token));
+            end = token.span.end;
+        }
+        match String::from_utf8(sql) {
+            Ok(sql) => Ok(Refused { sql, error }),
+            Err(_) => Err(error),
+        }
     }
 
     fn drop(&mut self) -> Result<Statement> {

@@ -69,38 +69,45 @@ fn define(
     statement: &CreateView,
     defaults: ViewOptions,
 ) -> Result<Entry> {
+    let mut view = View {
+        query: statement.query.clone(),
+        columns: statement.columns.iter().map(|it| it.name.clone()).collect(),
+        database: session.current_database.clone(),
+        collation: session.diagnostics.context.settings.collation,
+        options: options(session, name, statement, defaults)?,
+    };
     let mut resolver = Resolver::new(session, name);
-    let listed: Vec<String> = statement.columns.iter().map(|it| it.name.clone()).collect();
-    let columns = match resolver.bind(&statement.query) {
-        Ok(columns) if listed.is_empty() => derived_names(&statement.query.body, &columns),
-        Ok(columns) if listed.len() != columns.len() => {
-            let message = "In definition of view, derived table or common table expression, \
-                           SELECT list and column names list have different column counts";
-            return Err(Error::new(Code::VIEW_WRONG_LIST, message));
-        }
-        Ok(_) => listed,
+    match column_names(&resolver, &view) {
+        Ok(names) => view.columns = names,
         // An unknown function may be a stored one, which a dump defined and Porpoise skipped.
         Err(error) if [Code::NOT_SUPPORTED, Code::NO_SUCH_FUNCTION].contains(&error.code()) => {
             let message = format!("{}: a query of view '{name}' will fail", error.message());
             session
                 .diagnostics
                 .raise(Level::Warning, Error::new(Code::NOT_SUPPORTED, message));
-            listed
         }
         Err(error) => return Err(error),
-    };
-    name::check_columns(columns.iter().map(String::as_str))?;
-    let mut query = Query {
-        lock: None,
-        ..statement.query.clone()
-    };
-    resolver.query(&mut query)?;
-    Ok(Entry::View(Arc::new(View {
-        query,
-        columns,
-        database: session.current_database.clone(),
-        options: options(session, name, statement, defaults)?,
-    })))
+    }
+    name::check_columns(view.columns.iter().map(String::as_str))?;
+    if let Ok(query) = &mut view.query {
+        query.lock = None;
+        resolver.query(query)?;
+    }
+    Ok(Entry::View(Arc::new(view)))
+}
+
+fn column_names(resolver: &Resolver<'_>, view: &View) -> Result<Vec<String>> {
+    let query = view.query()?;
+    let columns = resolver.bind(query)?;
+    match view.columns.len() {
+        0 => Ok(derived_names(&query.body, &columns)),
+        listed if listed == columns.len() => Ok(view.columns.clone()),
+        _ => {
+            let message = "In definition of view, derived table or common table expression, \
+                           SELECT list and column names list have different column counts";
+            Err(Error::new(Code::VIEW_WRONG_LIST, message))
+        }
+    }
 }
 
 fn options(
@@ -118,7 +125,7 @@ fn options(
         security: statement.security.map_or(defaults.security, str::to_owned),
         check_option: statement.check_option.map(str::to_owned),
     };
-    let is_mergeable = is_mergeable(&statement.query);
+    let is_mergeable = statement.query.as_ref().map_or(true, is_mergeable);
     if options.algorithm == "MERGE" && !is_mergeable {
         let message =
             "View merge algorithm can't be used here for now (assumed undefined algorithm)";

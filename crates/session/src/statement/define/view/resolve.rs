@@ -4,6 +4,7 @@
 //! keeps its meaning when a table or a file gains more columns. What the binder cannot vouch for
 //! stays as it was written.
 
+use porpoise_functions::Context;
 use porpoise_planner::{ResultColumn, bind_query};
 use porpoise_storage::catalog::Name;
 use porpoise_syntax::ast::{
@@ -21,6 +22,7 @@ use crate::statement::query::{ident, of_body};
 pub(super) struct Resolver<'a> {
     session: &'a Session,
     scope: Scope<'a>,
+    context: Context,
     /// The common table expressions in sight, outermost first.
     enclosing: Vec<With>,
     /// Under EXISTS a wildcard selects nothing.
@@ -29,8 +31,12 @@ pub(super) struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn new(session: &'a Session, view: &'a Name) -> Resolver<'a> {
+        let mut settings = session.diagnostics.context.settings.clone();
+        // MySQL looks at that only when the view is used.
+        settings.sql_mode.only_full_group_by = false;
         Resolver {
             session,
+            context: Context::new(settings),
             scope: Scope::of_view(session, view),
             enclosing: Vec::new(),
             only_exists: false,
@@ -38,7 +44,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn bind(&self, query: &Query) -> Result<Vec<ResultColumn>> {
-        Ok(bind_query(query, &self.scope, &self.session.diagnostics.context)?.columns)
+        Ok(bind_query(query, &self.scope, &self.context)?.columns)
     }
 
     pub fn query(&mut self, query: &mut Query) -> Result<()> {
@@ -189,8 +195,9 @@ fn qualified(column: &str, inputs: &[ResultColumn], items: &[SelectItem]) -> Opt
 }
 
 fn reference(ResultColumn { field, origin }: &ResultColumn) -> ExprKind {
+    let is_own_name = !origin.database.is_empty() && origin.alias == origin.table;
     let table = (!origin.alias.is_empty()).then(|| TableName {
-        database: None,
+        database: is_own_name.then(|| ident(&origin.database)),
         name: ident(&origin.alias),
     });
     let name = ident(&field.name);
