@@ -50,7 +50,7 @@ pub struct View {
     pub columns: Vec<String>,
     /// The current database when it was defined, in which its unqualified tables are.
     pub database: Option<String>,
-    /// The connection's when it was defined, which its literals have.
+    /// The connection's when it was defined, which its literals have. They are held as UTF-8.
     pub collation: Collation,
     pub options: ViewOptions,
 }

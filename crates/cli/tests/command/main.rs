@@ -1,6 +1,7 @@
 //! The binary, as its users run it.
 
 mod crash;
+mod definitions;
 mod files;
 mod load;
 mod process;

@@ -1,5 +1,6 @@
 //! The library and its statements, used from outside. Answers are MySQL 8.4's, but for error 1235.
 
+mod definitions;
 mod export;
 mod library;
 mod schema;

@@ -76,6 +76,19 @@ fn a_view_keeps_its_options() {
 }
 
 #[test]
+fn a_view_keeps_the_text_of_a_refused_query() {
+    let sql = "/*!50001 CREATE VIEW v AS SELECT a /* b */ FROM t  PARTITION (p) */
+               /*!50002 WITH CHECK OPTION */";
+    let Statement::CreateView(view) = statement(sql) else {
+        panic!("not a view");
+    };
+    assert_eq!(view.check_option, Some("CASCADED"));
+    let refused = view.query.unwrap_err();
+    assert_eq!(refused.sql, "SELECT a FROM t PARTITION (p)");
+    assert_eq!(refused.error.code().number, 1235);
+}
+
+#[test]
 fn transaction_characteristics() {
     let (read_only, snapshot) = (Some(true), true);
     assert_eq!(

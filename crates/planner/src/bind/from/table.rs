@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use porpoise_exec::source::Source;
 use porpoise_syntax::ast::{self, Ident, TableName};
+use porpoise_types::text::Charset;
 use porpoise_types::{Code, Coercibility, DataType, Error, Result, Settings, TextType};
 
 use crate::bind::dependence::Dependencies;
@@ -107,6 +108,7 @@ impl<'a> Binder<'a> {
         let query = view.query()?;
         let settings = Settings {
             collation: view.collation,
+            client_charset: Charset::Utf8mb4,
             ..self.settings.clone()
         };
         self.statement.open_views.push(identity);

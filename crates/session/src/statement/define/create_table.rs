@@ -52,11 +52,15 @@ pub(super) fn run(session: &Session, create: &CreateTable) -> Result<Outcome> {
     table
         .counter()
         .set(create.options.auto_increment.unwrap_or(1).max(1).into());
-    let (table, outcome) = match bound {
-        Some(bound) => fill(session, &name, &table, create, bound)?,
-        None => (table, Outcome::affected(0)),
-    };
+    let filled = bound
+        .map(|bound| fill(session, &name, &table, create, bound))
+        .transpose()?;
     put_table(session, &name, table);
+    // A rollback takes back the rows of a temporary table, but not the table.
+    let outcome = filled.map_or(Outcome::affected(0), |(table, outcome)| {
+        session.work().put_rows(&name, table);
+        outcome
+    });
     locked.map_or(Ok(()), |locked| reference::check_names(&locked, &name))?;
     Ok(outcome)
 }

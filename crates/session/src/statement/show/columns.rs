@@ -8,7 +8,7 @@ use porpoise_types::{Collation, DataType, Field, Result, Value, display};
 
 use super::create_table::{bits, collation_of, now, type_name};
 use super::listing::Listing;
-use super::{nullable, text_field, text_or_null};
+use super::{field, nullable, text_field, text_or_null};
 use crate::Session;
 use crate::statement::canonical::{Canonical, escaped, hex};
 use crate::statement::define::selected_column;
@@ -53,7 +53,8 @@ pub(super) fn list(session: &Session, table: &TableName, full: bool) -> Result<L
 
 fn fields(full: bool) -> Vec<Field> {
     const LONG: usize = 0xFFFF;
-    let mut fields = vec![text_field("Field", 64), text_field("Type", LONG)];
+    let ty = DataType::varchar(LONG as u32, Collation::Utf8mb4Bin);
+    let mut fields = vec![text_field("Field", 64), field("Type", ty)];
     fields.extend(full.then(|| nullable(text_field("Collation", 64))));
     fields.extend([text_field("Null", 3), text_field("Key", 3)]);
     fields.extend([

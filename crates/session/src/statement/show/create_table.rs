@@ -20,7 +20,7 @@ pub(super) fn statement(name: &Name, table: &Table, settings: &Settings) -> Stri
         .collect();
     lines.extend(definition.keys.iter().map(|it| key(definition, it)));
     let mut foreign_keys: Vec<_> = definition.foreign_keys.iter().collect();
-    foreign_keys.sort_by_key(|key| key.name.to_uppercase());
+    foreign_keys.sort_by_key(|key| key.name.to_lowercase());
     lines.extend(
         foreign_keys
             .iter()

@@ -126,14 +126,13 @@ impl Columns<'_, '_> {
     }
 
     fn adjust(&mut self, action: &AlterAction) -> Result<()> {
-        let find = |name| self.by_old_name(name).or_else(|_| self.by_new_name(name));
         match action {
             AlterAction::SetColumnVisible { column, visible } => {
-                let at = find(column)?;
+                let at = self.by_old_name(column)?;
                 self.slots[at].traits.invisible = !visible;
             }
             AlterAction::SetDefault { column, default } => {
-                let at = find(column)?;
+                let at = self.by_old_name(column)?;
                 let slot = &mut self.slots[at];
                 let default = default
                     .as_ref()

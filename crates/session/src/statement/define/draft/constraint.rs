@@ -70,7 +70,11 @@ impl Draft<'_> {
     }
 
     pub fn add_check(&mut self, check: &CheckDef) -> Result<()> {
-        let name = named(&check.name, self.name, CHECK_INFIX, &mut self.last_check)?;
+        let names = self.table.checks.iter().map(|check| &check.name);
+        let last = self
+            .last_check
+            .get_or_insert_with(|| last_number(self.name, CHECK_INFIX, names));
+        let name = named(&check.name, self.name, CHECK_INFIX, last)?;
         let is_other = |read: &String| {
             check
                 .column

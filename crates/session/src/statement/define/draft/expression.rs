@@ -75,13 +75,7 @@ enum Fault<'a> {
 impl Draft<'_> {
     /// The expression in a form that means the same in any session and under any table name.
     pub(super) fn kept(&self, expr: &Expr) -> Result<Box<Expr>> {
-        let charset = self
-            .session
-            .diagnostics
-            .context
-            .settings
-            .collation
-            .charset();
+        let charset = self.session.diagnostics.context.settings.client_charset;
         let mut kept = Box::new(expr.clone());
         walk(&mut kept, &mut |part| {
             match &mut part.kind {
@@ -93,7 +87,7 @@ impl Draft<'_> {
                 ExprKind::Literal(Literal::String {
                     charset: unnamed @ None,
                     bytes,
-                }) if charset.is_valid(bytes) => {
+                }) if charset.is_valid(&charset.decode(bytes)) => {
                     *unnamed = Some(charset.name().to_owned());
                 }
                 _ => {}

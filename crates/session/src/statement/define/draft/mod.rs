@@ -36,7 +36,8 @@ pub(super) struct Draft<'a> {
     said_null: Vec<String>,
     /// The numbers in the last names that were made for constraints.
     last_foreign_key: u64,
-    last_check: u64,
+    /// Unlike that of a foreign key, the number of a check that is being dropped is used again.
+    last_check: Option<u64>,
 }
 
 impl<'a> Draft<'a> {
@@ -64,14 +65,13 @@ impl<'a> Draft<'a> {
         table: Definition,
     ) -> Draft<'a> {
         let foreign_keys = table.foreign_keys.iter().map(|key| &key.name);
-        let checks = table.checks.iter().map(|check| &check.name);
         Draft {
             session,
             name,
             is_temporary,
             said_null: Vec::new(),
             last_foreign_key: constraint::last_number(name, FOREIGN_KEY_INFIX, foreign_keys),
-            last_check: constraint::last_number(name, CHECK_INFIX, checks),
+            last_check: None,
             table,
         }
     }

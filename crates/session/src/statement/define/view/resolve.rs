@@ -1,15 +1,15 @@
 //! Spelling out what a view's query leaves to the moment of its definition.
 //!
-//! Wildcards become columns, tables gain their databases and columns their tables. So the view
-//! keeps its meaning when a table or a file gains more columns. What the binder cannot vouch for
-//! stays as it was written.
+//! Wildcards become columns, tables gain their databases and columns their tables, and strings
+//! become UTF-8. So the view keeps its meaning for any client, and when a table or a file gains
+//! more columns. What the binder cannot vouch for stays as it was written.
 
 use porpoise_functions::Context;
 use porpoise_planner::{ResultColumn, bind_query};
 use porpoise_storage::catalog::Name;
 use porpoise_syntax::ast::{
-    ColumnName, Expr, ExprKind, JoinCondition, OrderItem, Query, QueryBody, Select, SelectExpr,
-    SelectItem, TableName, TableRef, With,
+    ColumnName, Expr, ExprKind, JoinCondition, Literal, OrderItem, Query, QueryBody, Select,
+    SelectExpr, SelectItem, TableName, TableRef, With,
 };
 use porpoise_types::{Result, Span};
 
@@ -160,6 +160,18 @@ impl<'a> Resolver<'a> {
             {
                 part.kind = qualified;
             }
+            if let ExprKind::Literal(Literal::String {
+                bytes,
+                charset: None,
+            }) = &mut part.kind
+            {
+                *bytes = self
+                    .context
+                    .settings
+                    .client_charset
+                    .decode(bytes)
+                    .into_owned();
+            }
             let only_exists = matches!(part.kind, ExprKind::Exists(_));
             subquery(&mut part.kind).map_or(Ok(()), |query| self.nested(query, only_exists))
         })
@@ -195,9 +207,8 @@ fn qualified(column: &str, inputs: &[ResultColumn], items: &[SelectItem]) -> Opt
 }
 
 fn reference(ResultColumn { field, origin }: &ResultColumn) -> ExprKind {
-    let is_own_name = !origin.database.is_empty() && origin.alias == origin.table;
     let table = (!origin.alias.is_empty()).then(|| TableName {
-        database: is_own_name.then(|| ident(&origin.database)),
+        database: None,
         name: ident(&origin.alias),
     });
     let name = ident(&field.name);
