@@ -31,6 +31,8 @@ static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> io::Result<ExitCode> {
     let cli = Cli::parse();
+    // With a handler, a write past `ulimit -f` fails instead of ending the process.
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default())?;
     // The main thread's stack is too small for the deepest statements.
     let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
         let mut failed = None;

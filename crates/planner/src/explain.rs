@@ -199,7 +199,7 @@ impl<'a> Explainer<'a> {
 }
 
 fn spilled(SpillStats { bytes, rows, runs }: SpillStats) -> String {
-    match runs {
+    match bytes {
         0 => String::new(),
         _ => format!(
             " spilled={}KiB spilled_rows={rows} runs={runs}",

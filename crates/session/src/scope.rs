@@ -23,6 +23,7 @@ pub(crate) struct Scope<'a> {
     catalog: OnceCell<Arc<catalog::Catalog>>,
     /// What has been locked while binding.
     locked: RefCell<Vec<Name>>,
+    sources: RefCell<Vec<Name>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,6 +60,7 @@ impl<'a> Scope<'a> {
             purpose,
             catalog: OnceCell::new(),
             locked: RefCell::default(),
+            sources: RefCell::default(),
         }
     }
 
@@ -97,15 +99,27 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// The tables that an UPDATE or a DELETE reads, which are yet to be locked against writers.
+    pub fn sources(&self) -> Vec<Name> {
+        self.sources.borrow().clone()
+    }
+
+    /// As in InnoDB, what a write is computed from stays as it is until the transaction ends.
     fn lock(&self, name: &Name, lock: Option<Lock>) -> Result<()> {
-        let session = self.session;
-        let is_serializable = session.isolation() == "SERIALIZABLE" && session.defers_commit();
-        let mode = match lock {
-            _ if matches!(self.purpose, Purpose::View(_)) => return Ok(()),
-            Some(lock) if lock.exclusive => LockMode::Exclusive,
-            // The tables that change are locked once they are known, and need no lesser lock first.
-            None if !is_serializable || self.purpose == Purpose::Change => return Ok(()),
-            _ => LockMode::Shared,
+        let (session, isolation) = (self.session, self.session.isolation());
+        let repeats_reads = matches!(isolation, "REPEATABLE-READ" | "SERIALIZABLE");
+        let mode = match (self.purpose, lock) {
+            (Purpose::View(_), _) => return Ok(()),
+            (_, Some(lock)) if lock.exclusive => LockMode::Exclusive,
+            (_, Some(_)) => LockMode::Shared,
+            // A shared lock first would make two writers of one table deadlock.
+            (Purpose::Change, _) if repeats_reads => {
+                self.sources.borrow_mut().push(name.clone());
+                return Ok(());
+            }
+            (Purpose::Write, _) if repeats_reads && session.defers_commit() => LockMode::Shared,
+            _ if isolation == "SERIALIZABLE" && session.defers_commit() => LockMode::Shared,
+            _ => return Ok(()),
         };
         session.lock_rows(name, mode, !lock.is_some_and(|lock| lock.nowait))?;
         // Row ids are good for one version only, and such a statement is bound again if need be.

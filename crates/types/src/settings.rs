@@ -60,6 +60,7 @@ pub struct SqlMode {
     pub allow_invalid_dates: bool,
     pub no_unsigned_subtraction: bool,
     pub time_truncate_fractional: bool,
+    pub pad_char_to_full_length: bool,
 }
 
 impl Default for SqlMode {
@@ -73,6 +74,7 @@ impl Default for SqlMode {
             allow_invalid_dates: false,
             no_unsigned_subtraction: false,
             time_truncate_fractional: false,
+            pad_char_to_full_length: false,
         }
     }
 }

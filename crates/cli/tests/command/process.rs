@@ -62,7 +62,7 @@ fn wait_until(mut is_done: impl FnMut() -> bool) {
 /// The binary, with a disk that is full once a file has a few kilobytes.
 pub fn with_small_disk(args: &[&str]) -> Command {
     let mut command = Command::new("sh");
-    command.args(["-c", r#"trap '' XFSZ; ulimit -f 16; exec "$0" "$@""#]);
+    command.args(["-c", r#"ulimit -f 16; exec "$0" "$@""#]);
     command.env_remove("PORPOISE_STRESS");
     command.arg(env!("CARGO_BIN_EXE_porpoise")).args(args);
     command

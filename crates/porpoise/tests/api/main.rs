@@ -5,6 +5,7 @@ mod export;
 mod library;
 mod schema;
 mod top_n;
+mod transactions;
 mod variables;
 mod writes;
 

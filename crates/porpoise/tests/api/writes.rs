@@ -1,4 +1,4 @@
-//! INSERT and transactions.
+//! INSERT.
 
 use super::*;
 
@@ -61,22 +61,5 @@ fn a_duplicate_is_quoted_with_its_key() {
     assert_eq!(
         message(connection.execute(insert)),
         r"Duplicate entry '\x00\xFFA-AB' for key 't.a'"
-    );
-}
-
-#[test]
-fn rollback_refuses_rather_than_keep_rows_silently() {
-    check(
-        "CREATE TABLE t (a INT)
-        INSERT INTO t VALUES (1)
-        ROLLBACK
-        BEGIN
-        INSERT INTO t VALUES (2)
-        COMMIT
-        ROLLBACK
-        SET autocommit = OFF
-        INSERT INTO t VALUES (3)
-        ROLLBACK => error 1235
-        ROLLBACK",
     );
 }

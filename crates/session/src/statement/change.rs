@@ -1,11 +1,13 @@
 //! UPDATE and DELETE: a query finds the rows, and a write changes them.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use porpoise_planner::{BoundChange, ChangedTable, ResultColumn, bind_delete, bind_update};
 use porpoise_storage::catalog::Name;
-use porpoise_storage::table::{Definition, KeyKind, RowId, RowSet};
+use porpoise_storage::store::LockMode;
+use porpoise_storage::table::{Definition, KeyPart, RowId, RowSet};
 use porpoise_syntax::ast::{
     Chosen, ColumnName, Delete, Expr, ExprKind, Ident, OrderItem, TableRef, Update,
 };
@@ -86,15 +88,19 @@ fn prepare(
     bind: &dyn Fn(&Scope<'_>) -> Result<BoundChange>,
 ) -> Result<(BoundChange, Vec<TargetId>)> {
     let name = |table: &ChangedTable| Name::new(&table.database, &table.table);
-    let mut locked = Vec::new();
+    let mut locked = BTreeMap::new();
     loop {
         let scope = Scope::with_row_ids(session);
         let bound = bind(&scope)?;
-        let mut names: Vec<Name> = bound.tables.iter().map(name).collect();
-        names.sort();
+        let sources = scope.sources().into_iter().map(|name| (name, false));
+        let changed = bound.tables.iter().map(|table| (name(table), true));
+        let names: BTreeMap<Name, bool> = sources.chain(changed).collect();
         names
             .iter()
-            .try_for_each(|name| session.lock_for_writing(name))?;
+            .try_for_each(|(name, &changes)| match changes {
+                true => session.lock_for_writing(name),
+                false => session.lock_rows(name, LockMode::Shared, true),
+            })?;
         if names == locked || scope.is_current() {
             let adopt = |table| Ok(write.adopt(&name(table), &*scope.table(&name(table))?));
             let targets = bound.tables.iter().map(adopt).collect::<Result<_>>()?;
@@ -126,11 +132,8 @@ fn key_order(
     let table = entry.as_table()?.definition();
     let refers_to_itself = table.foreign_keys.iter().any(|key| key.parent == name);
     let matters = rows.limit.is_some() || refers_to_itself || may_collide(table);
-    let key = table
-        .keys
-        .first()
-        .filter(|key| key.kind == KeyKind::Primary && matters)?;
-    let item = |(column, part): (_, &porpoise_storage::table::KeyPart)| OrderItem {
+    let key = table.clustered_key().filter(|_| matters)?;
+    let item = |(column, part): (_, &KeyPart)| OrderItem {
         expr: column_named(table, column),
         descending: part.descending,
     };

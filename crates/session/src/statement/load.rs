@@ -81,20 +81,14 @@ fn write(session: &Session, load: &LoadData) -> Result<Loaded> {
 
 /// By default that of the current database, whichever the table is in.
 fn charset(session: &Session, load: &LoadData) -> Result<Charset> {
-    let charset = match (&load.charset, session.current_database()) {
+    Ok(match (&load.charset, session.current_database()) {
         (Some(name), _) => Charset::from_name(&name.name)?,
         (None, Some(database)) => {
             let collation = session.catalog().schema(database).map(|it| it.collation);
             collation.unwrap_or(Collation::DEFAULT).charset()
         }
         (None, None) => Charset::Utf8mb4,
-    };
-    // The fields are taken as they are, so they must need no decoding.
-    if ![Charset::Utf8mb4, Charset::Binary].contains(&charset) {
-        let feature = format!("LOAD DATA in character set {}", charset.name());
-        return Err(Error::unsupported(feature));
-    }
-    Ok(charset)
+    })
 }
 
 fn check_separators(session: &Session, load: &LoadData) {

@@ -32,12 +32,11 @@ const ALL: [&str; 21] = [
 ];
 
 /// SET takes these too, because a dump sets the modes of each routine before the routine.
-const UNSUPPORTED: [&str; 7] = [
+const UNSUPPORTED: [&str; 6] = [
     "ANSI_QUOTES",
     "HIGH_NOT_PRECEDENCE",
     "IGNORE_SPACE",
     "NO_BACKSLASH_ESCAPES",
-    "PAD_CHAR_TO_FULL_LENGTH",
     "PIPES_AS_CONCAT",
     "REAL_AS_FLOAT",
 ];
@@ -134,6 +133,7 @@ impl Modes {
             error_for_division_by_zero: self.has("ERROR_FOR_DIVISION_BY_ZERO"),
             allow_invalid_dates: self.has("ALLOW_INVALID_DATES"),
             no_unsigned_subtraction: self.has("NO_UNSIGNED_SUBTRACTION"),
+            pad_char_to_full_length: self.has("PAD_CHAR_TO_FULL_LENGTH"),
             time_truncate_fractional: self.has("TIME_TRUNCATE_FRACTIONAL"),
         }
     }

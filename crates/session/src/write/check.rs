@@ -29,7 +29,7 @@ impl<'a> Checks<'a> {
                 },
             };
             let columns = row_columns(name, &name.name, &table.fields);
-            let program = Program::new(session, &is_false, &DataType::Null, &columns)?;
+            let program = Program::stored(session, &is_false, &DataType::Null, &columns)?;
             checks.push((check.name.clone(), program));
         }
         checks.sort_by(|a, b| a.0.cmp(&b.0));

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use porpoise_planner::ResultColumn;
 use porpoise_storage::catalog::Name;
 use porpoise_storage::table::{ColumnDefault, Definition};
 use porpoise_syntax::ast::{ColumnName, Expr};
@@ -203,7 +204,12 @@ impl<'a> Converter<'a> {
     fn computed(&mut self, at: usize, expr: &Expr, rows: &Chunk) -> Result<Column> {
         let mut program = match self.programs.remove(&at) {
             Some(program) => program,
-            None => self.program(at, expr)?,
+            None => Program::stored(
+                self.session,
+                expr,
+                &self.table.fields[at].ty,
+                &self.columns(),
+            )?,
         };
         let stored = self.given(at, &program.evaluate(rows)?, program.ty());
         self.programs.insert(at, program);
@@ -212,8 +218,16 @@ impl<'a> Converter<'a> {
 
     /// Prepares an expression over the table's rows, whose value is for the field at `at`.
     pub(super) fn program(&self, at: usize, expr: &Expr) -> Result<Program<'a>> {
-        let columns = row_columns(&self.name, &self.name.name, &self.table.fields);
-        Program::new(self.session, expr, &self.table.fields[at].ty, &columns)
+        Program::new(
+            self.session,
+            expr,
+            &self.table.fields[at].ty,
+            &self.columns(),
+        )
+    }
+
+    fn columns(&self) -> Vec<ResultColumn> {
+        row_columns(&self.name, &self.name.name, &self.table.fields)
     }
 
     pub(super) fn regenerate(&mut self, mut rows: Chunk) -> Result<Chunk> {

@@ -3,7 +3,7 @@
 //! The tests look at every value that a column draws on, used or not. That can only err towards
 //! converting.
 
-use porpoise_types::temporal::Date;
+use porpoise_types::temporal::{Date, DateTime};
 use porpoise_types::{Collation, DataType, SqlMode, TextKind, TextType, i256};
 use porpoise_vector::{Column, Flat, Strings, Values};
 
@@ -15,8 +15,21 @@ pub(super) fn as_stored(column: &Column, from: &DataType, to: &DataType) -> Opti
         (DataType::Text(_), DataType::Decimal(ty), Column::Flat(flat)) => {
             numbers(flat, ty.held.into(), to)
         }
+        _ if has_odd_date(column, from) => None,
         _ => is_unchanged(column, from, to).then(|| column.clone()),
     }
+}
+
+/// Whether a date is zero, partial or invalid, which some modes refuse even from a like column.
+fn has_odd_date(column: &Column, ty: &DataType) -> bool {
+    let is_odd: fn(i64) -> bool = match ty {
+        DataType::Date => |date| !Date(date as i32).is_allowed(SqlMode::default()),
+        DataType::DateTime(_) => |moment| !DateTime(moment).date().is_allowed(SqlMode::default()),
+        DataType::Timestamp(_) => |instant| instant == 0,
+        _ => return false,
+    };
+    let (base, values) = (column.base(), column.base().values().exact::<i64>());
+    (0..base.len()).any(|row| is_odd(values[row]) && !base.is_null(row))
 }
 
 /// Numbers that are all written as `-12.5`, and need no rounding to `scale` digits.

@@ -173,7 +173,8 @@ impl Write<'_> {
             .engine()
             .memory()
             .reserve(size_of_val(&children[..]))?;
-        children.sort_unstable_by_key(|&(_, row)| row);
+        // New keys may collide with old ones unless they come in their parents' order.
+        children.sort_unstable_by_key(|&(parent, row)| (new.map(|_| parent), row));
 
         self.cascade.push((parent, new.is_some()));
         let followed = children.chunks(BATCH_ROWS).try_for_each(|children| {
@@ -195,8 +196,7 @@ impl Write<'_> {
         let writer = &self[child].writer;
         let live = children
             .iter()
-            .copied()
-            .filter(|&(_, row)| writer.is_live(row));
+            .filter_map(|&(parent, row)| Some((parent, writer.current(row)?)));
         let (parents, rows): (Vec<u32>, Vec<RowId>) = live.unzip();
         if rows.is_empty() {
             return Ok(());

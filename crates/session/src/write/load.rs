@@ -269,6 +269,14 @@ fn complain(converter: &Converter<'_>, complaint: Error) -> Result<()> {
 
 /// A byte that can start no character fails even under IGNORE. Other flaws are left to the column.
 fn decoded(texts: Flat, charset: Charset) -> Result<Column> {
+    if charset == Charset::Latin1 {
+        let decoded = texts.values().strings().iter().map(|it| charset.decode(it));
+        return Ok(Flat::new(
+            decoded.collect::<porpoise_vector::Strings>(),
+            texts.nulls().cloned(),
+        )
+        .into());
+    }
     if !is_well_formed(&texts, charset) {
         for piece in (texts.values().strings().iter()).flat_map(<[u8]>::utf8_chunks) {
             if matches!(piece.invalid(), [0x80..=0xC1 | 0xF8..=0xFF, ..]) {

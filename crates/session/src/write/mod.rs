@@ -155,11 +155,8 @@ impl<'a> Write<'a> {
 
     fn delete_rows(&mut self, target: TargetId, rows: &[RowId]) -> Result<usize> {
         let writer = &mut self[target].writer;
-        let deleted: Vec<RowId> = rows
-            .iter()
-            .copied()
-            .filter(|&row| writer.delete(row))
-            .collect();
+        let delete = |&row| writer.current(row).filter(|&row| writer.delete(row));
+        let deleted: Vec<RowId> = rows.iter().filter_map(delete).collect();
         self.follow_deletes(target, &deleted)?;
         Ok(deleted.len())
     }

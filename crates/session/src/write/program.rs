@@ -1,10 +1,11 @@
 //! An expression over the rows that are being written, ready to run.
 
-use porpoise_functions::{ColumnId, Evaluator, Expr};
+use porpoise_functions::{ColumnId, Context, Evaluator, Expr};
 use porpoise_planner::{Origin, ResultColumn, RowExpr, bind_row};
 use porpoise_storage::catalog::Name;
 use porpoise_syntax::ast;
-use porpoise_types::{DataType, Error, Field, Result, Value};
+use porpoise_types::text::Charset;
+use porpoise_types::{Collation, DataType, Error, Field, Result, Settings, Value};
 use porpoise_vector::{Chunk, Column, Flat};
 
 use crate::Session;
@@ -45,8 +46,33 @@ impl<'a> Program<'a> {
         target: &DataType,
         columns: &[ResultColumn],
     ) -> Result<Program<'a>> {
+        Program::written_in(&session.diagnostics.context, session, expr, target, columns)
+    }
+
+    /// For a part of a table's definition, whose strings do not depend on the connection.
+    pub fn stored(
+        session: &'a Session,
+        expr: &ast::Expr,
+        target: &DataType,
+        columns: &[ResultColumn],
+    ) -> Result<Program<'a>> {
+        let settings = Settings {
+            client_charset: Charset::Utf8mb4,
+            collation: Collation::DEFAULT,
+            ..session.diagnostics.context.settings.clone()
+        };
+        Program::written_in(&Context::new(settings), session, expr, target, columns)
+    }
+
+    fn written_in(
+        writer: &Context,
+        session: &'a Session,
+        expr: &ast::Expr,
+        target: &DataType,
+        columns: &[ResultColumn],
+    ) -> Result<Program<'a>> {
         let context = &session.diagnostics.context;
-        let bound = bind_row(expr, target, columns, &Scope::new(session), context)?;
+        let bound = bind_row(expr, target, columns, &Scope::new(session), writer)?;
         let how = if bound.has_subquery() {
             How::Planned(columns.iter().map(|it| it.field.ty.clone()).collect())
         } else {

@@ -51,11 +51,14 @@ impl Write<'_> {
         let staged = self[target].writer.stage(new, &checked)?;
         let (mut replaced, mut outcome) = (Vec::new(), Ok(()));
         for (at, &row) in (0..).zip(rows) {
-            let writer = &mut self[target].writer;
+            let writer = &mut self.targets[target.0].writer;
             if let Some((key, _)) = writer.duplicate(&staged, at, Some(row)) {
                 outcome = self.refuse(self.duplicate(target, key, new, at));
             } else if writer.delete(row) {
-                writer.accept(&staged, at);
+                let replacement = writer.accept(&staged, at);
+                if !self.cascade.is_empty() {
+                    writer.note_move(row, replacement)?;
+                }
                 replaced.push(at);
             }
             if outcome.is_err() {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 use porpoise_exec::STACK_BYTES;
-use porpoise_types::Result;
+use porpoise_types::{Error, Result};
 
 use super::{Versions, Workshop};
 use crate::catalog::{Entry, Name};
@@ -57,6 +57,19 @@ impl Compactor {
     }
 
     pub fn note_write(&self, name: Name, table: &Table) {
+        if !self.shared.workshop.blobs.is_crowded() {
+            return self.plan(name, table);
+        }
+        for (database, schema) in self.shared.versions.latest().schemas() {
+            for (name, entry) in &schema.entries {
+                if let Entry::Table(table) = entry {
+                    self.plan(Name::new(database, name), table);
+                }
+            }
+        }
+    }
+
+    fn plan(&self, name: Name, table: &Table) {
         let visit = match table.next_merge(Urgency::Due) {
             Some(_) => (Instant::now(), Urgency::Due),
             None if table.next_merge(Urgency::Idle).is_none() => return,
@@ -124,6 +137,7 @@ impl Shared {
         let (merge, segment) = table.merge(parts)?;
         self.versions.commit(|catalog| {
             let merged = catalog.table(name)?.with_merge(merge, segment);
+            let merged = merged.ok_or_else(|| Error::internal("a write overtook a merge"))?;
             catalog.put(name, Some(Entry::Table(Arc::new(merged))))
         })?;
         Ok(true)

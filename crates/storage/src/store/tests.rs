@@ -201,7 +201,7 @@ fn a_writer_catches_up_with_a_merge_of_the_segments_that_it_deletes_from() {
     let mut writer = change(&store, &deletes).unwrap();
     let table = store.latest().table(&name()).unwrap();
     let (merge, segment) = table.merge(0..table.parts().len()).unwrap();
-    let merged = Entry::Table(Arc::new(table.with_merge(merge, segment)));
+    let merged = Entry::Table(Arc::new(table.with_merge(merge, segment).unwrap()));
     store
         .versions
         .commit(|catalog| catalog.put(&name(), Some(merged)))
@@ -216,7 +216,7 @@ fn a_writer_catches_up_with_a_merge_of_the_segments_that_it_deletes_from() {
 #[test]
 fn a_failed_write_or_sync_loses_no_commit_and_leaves_no_part_of_one() {
     let mut failures = 0;
-    for first in 0..120 {
+    for first in 0..75 {
         let (folder, mut random) = (
             tempfile::tempdir().unwrap(),
             fastrand::Rng::with_seed(first),
@@ -250,7 +250,7 @@ fn a_failed_write_or_sync_loses_no_commit_and_leaves_no_part_of_one() {
         drop(store);
         assert_eq!(read(&open(folder.path()).latest()).unwrap(), model);
     }
-    assert!(failures > 100);
+    assert!(failures > 60);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! One session's view of the store, and its changes that are not yet committed.
 
 use std::collections::BTreeMap;
-use std::mem::take;
+use std::mem::replace;
 use std::sync::Arc;
 
-use porpoise_types::{Collation, Result};
+use porpoise_types::{Collation, Error, Result};
 
 use super::locks::Owner;
 use super::{Lifetime, LockMode, Patience, Store};
@@ -26,6 +26,8 @@ pub struct Transaction {
 /// A transaction's changes at one moment, to which it can go back. `None` is a removal.
 #[derive(Clone, Default)]
 pub struct Mark {
+    /// How many transactions came before this one.
+    transaction: u64,
     schemas: BTreeMap<String, Option<Collation>>,
     entries: BTreeMap<Name, Option<Entry>>,
     temporary: BTreeMap<Name, Arc<Table>>,
@@ -115,7 +117,6 @@ impl Transaction {
 
     /// Creates, replaces or removes a lasting table or a view, whose name the caller has locked.
     pub fn put(&mut self, name: &Name, entry: Option<Entry>) {
-        debug_assert_eq!(self.locks.get(name), Some(&LockMode::Exclusive));
         self.changes.entries.insert(name.clone(), entry);
     }
 
@@ -141,19 +142,35 @@ impl Transaction {
         self.changes.clone()
     }
 
+    /// A mark from an earlier transaction, whose locks are gone, undoes all of this one.
     pub fn roll_back_to(&mut self, mark: Mark) {
-        self.changes = mark;
+        match mark.transaction == self.changes.transaction {
+            true => self.changes = mark,
+            false => self.roll_back(),
+        }
+    }
+
+    fn end(&mut self) -> Mark {
+        let next = Mark {
+            transaction: self.changes.transaction + 1,
+            ..Mark::default()
+        };
+        self.snapshot = None;
+        replace(&mut self.changes, next)
     }
 
     /// Like a commit, it leaves the locks to [`release_locks`](Self::release_locks).
     pub fn roll_back(&mut self) {
-        (self.changes, self.snapshot) = Default::default();
+        self.end();
     }
 
     /// If it fails, the transaction is rolled back.
     pub fn commit(&mut self) -> Result<()> {
-        let changes = take(&mut self.changes);
-        self.snapshot = None;
+        let changes = self.end();
+        let is_locked = |name| self.locks.get(name) == Some(&LockMode::Exclusive);
+        if !changes.entries.keys().all(is_locked) {
+            return Err(Error::internal("a table was changed without its lock"));
+        }
         if !changes.schemas.is_empty() || !changes.entries.is_empty() {
             let versions = &self.store.versions;
             versions.commit(|catalog| changes.apply_to(catalog))?;

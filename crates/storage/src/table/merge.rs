@@ -84,13 +84,42 @@ impl Table {
 
     /// The first parts that are worth merging.
     pub(crate) fn next_merge(&self, urgency: Urgency) -> Option<Range<usize>> {
-        (0..self.parts.len()).find_map(|start| self.merge_from(start, urgency))
+        let is_crowded = self.workshop.blobs.is_crowded();
+        let mut count = self.parts.len();
+        if urgency == Urgency::Due && !is_crowded {
+            // The next write may replace the last few, and the merge would then be in vain.
+            let sizes = self.parts.iter().rev().scan(0, |rows, part| {
+                *rows += part.rows();
+                Some(*rows)
+            });
+            count -= sizes
+                .take_while(|&rows| rows < self.workshop.limits.small_rows)
+                .count();
+        }
+        (0..count).find_map(|start| self.merge_from(start..count, urgency, is_crowded))
     }
 
-    fn merge_from(&self, start: usize, urgency: Urgency) -> Option<Range<usize>> {
+    /// Does what the background thread cannot: it sees neither a temporary table, nor the parts
+    /// that a long transaction piles up.
+    pub(super) fn merge_backlog(&mut self) -> Result<()> {
+        let is_backlog = |parts: &Range<usize>| self.is_temporary() || parts.len() >= 2 * GATHERED;
+        if let Some(parts) = self.next_merge(Urgency::Due).filter(is_backlog) {
+            let (_, segment) = self.merge(parts.clone())?;
+            self.parts.splice(parts, segment.map(Part::whole));
+        }
+        Ok(())
+    }
+
+    fn merge_from(
+        &self,
+        among: Range<usize>,
+        urgency: Urgency,
+        is_crowded: bool,
+    ) -> Option<Range<usize>> {
+        let start = among.start;
         let (limits, first) = (self.workshop.limits, &self.parts[start]);
         let (mut rows, mut bytes, mut end) = (0, 0, start);
-        for part in &self.parts[start..] {
+        for part in &self.parts[among.clone()] {
             (rows, bytes) = (rows + part.rows(), bytes + part.bytes());
             if end > start && (rows > limits.rows || bytes > limits.bytes) {
                 break;
@@ -99,11 +128,11 @@ impl Table {
         }
         let run = &self.parts[start..end];
         // If the next part does not fit, the run cannot grow any further.
-        let is_ripe = end < self.parts.len() || run.len() >= GATHERED || urgency == Urgency::Idle;
+        let is_ripe = end < among.end || run.len() >= GATHERED || urgency == Urgency::Idle;
         let doubles = 2 * first.rows() <= run.iter().map(Part::rows).sum();
         let is_sparse = first.deleted.len() as usize * DELETED_SHARE > first.segment.summary.rows;
         let is_worth_it = match first.segment.is_held() {
-            true => urgency == Urgency::Idle && self.workshop.blobs.is_crowded(),
+            true => is_crowded,
             false => is_sparse,
         };
         let all_are_held = run.iter().all(|part| part.segment.is_held());
@@ -128,12 +157,15 @@ impl Table {
     }
 
     /// This version with a merge applied and noted for writers, if it still has the sources.
-    pub(crate) fn with_merge(&self, merge: Merge, _keep_alive: Option<Arc<Segment>>) -> Table {
+    pub(crate) fn with_merge(
+        &self,
+        merge: Merge,
+        _keep_alive: Option<Arc<Segment>>,
+    ) -> Option<Table> {
         let mut table = self.clone();
-        if table.apply(&merge).is_some() {
-            table.merges.push(Arc::new(merge));
-        }
-        table
+        table.apply(&merge)?;
+        table.merges.push(Arc::new(merge));
+        Some(table)
     }
 
     /// This version, which a writer made, with the merges that `latest` has had meanwhile.

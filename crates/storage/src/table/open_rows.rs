@@ -1,9 +1,12 @@
 //! The rows that a writer has yet to put in a segment, with hash indexes on their keys.
 
+use std::mem::replace;
+
 use foldhash::HashMap;
 use porpoise_memory::{Pool, Reservation};
 use porpoise_types::Result;
 use porpoise_vector::{Chunk, selection};
+use roaring::RoaringBitmap;
 
 use super::{Definition, IndexedColumn, Keys};
 
@@ -120,6 +123,13 @@ impl OpenRows {
             rows = &rows[count..];
         }
         pieces
+    }
+
+    /// Makes every row live, though not in the indexes, and says which were not.
+    pub fn revive_all(&mut self) -> RoaringBitmap {
+        let rows = (0..).zip(&mut self.is_live);
+        let dead = rows.filter_map(|(row, is_live)| (!replace(is_live, true)).then_some(row));
+        dead.collect()
     }
 
     /// The live rows in pieces, and the memory that they take.

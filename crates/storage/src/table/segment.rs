@@ -63,7 +63,10 @@ impl Segment {
     pub(super) fn write(table: &Table, rows: &Chunk, may_be_held: bool) -> Result<Segment> {
         let (workshop, definition) = (&table.workshop, &table.definition);
         let sizes: Vec<usize> = rows.columns().iter().map(Column::flat_bytes).collect();
-        let mut memory = workshop.memory.reserve(sizes.iter().sum())?;
+        let scratch = 3 * sizes.iter().max().unwrap_or(&0);
+        let mut memory = workshop
+            .memory
+            .reserve(sizes.iter().sum::<usize>() / 2 + scratch)?;
         let encoded = encode(&definition.fields, rows)?;
         memory.resize(encoded.bytes.capacity())?;
         let (keys, indexes) = index::write(definition, rows, &mut memory)?;

@@ -6,6 +6,8 @@
 use std::mem::{replace, take};
 use std::sync::Arc;
 
+use foldhash::HashMap;
+use porpoise_memory::Reservation;
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
 use roaring::RoaringTreemap;
@@ -15,7 +17,7 @@ use super::open_rows::OpenRows;
 use super::{Definition, IndexedColumn, Keys, Part, Segment, Table};
 
 /// Names a row to one writer. That of a row which it added lasts until the next
-/// [`flush`](Writer::flush), and any other for as long as the writer.
+/// [`flush`](Writer::flush), unless a row has [moved](Writer::note_move).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RowId {
     /// One past the last part stands for the open rows.
@@ -68,6 +70,9 @@ pub struct Writer {
     is_changed: bool,
     /// The rows that were accepted or deleted since the last [`settle`](Self::settle).
     history: Vec<RowId>,
+    /// For a row that was replaced, its replacement.
+    moves: HashMap<RowId, RowId>,
+    moves_memory: Reservation,
 }
 
 /// Rows that are in the writer, but not yet in the table.
@@ -85,6 +90,8 @@ impl Writer {
             table: table.clone(),
             is_changed: false,
             history: Vec::new(),
+            moves: HashMap::default(),
+            moves_memory: table.workshop.memory.reservation(),
         }
     }
 
@@ -153,6 +160,21 @@ impl Writer {
             self.set_live(id, false);
         }
         was_live
+    }
+
+    /// Lets [`current`](Self::current) find a row that was replaced while others held its id.
+    pub fn note_move(&mut self, from: RowId, to: RowId) -> Result<()> {
+        self.moves.insert(from, to);
+        self.moves_memory
+            .resize(2 * self.moves.capacity() * size_of::<[RowId; 2]>())
+    }
+
+    /// The row that now stands for `id`, unless it was deleted.
+    pub fn current(&self, mut id: RowId) -> Option<RowId> {
+        while !self.is_live(id) {
+            id = *self.moves.get(&id)?;
+        }
+        Some(id)
     }
 
     pub fn is_live(&self, id: RowId) -> bool {
@@ -235,9 +257,17 @@ impl Writer {
         let limits = self.table.workshop.limits;
         if self.open.len() >= limits.rows || self.open.bytes >= limits.bytes {
             let fresh = OpenRows::new(self.definition(), &self.table.workshop.memory);
-            let (pieces, _memory) = replace(&mut self.open, fresh).finish()?;
+            let mut open = replace(&mut self.open, fresh);
+            // Leaving dead rows out would renumber the others.
+            let deleted = match self.moves.is_empty() {
+                true => Arc::default(),
+                false => Arc::new(open.revive_all()),
+            };
+            let (pieces, _memory) = open.finish()?;
             let segment = self.table.write_segment(pieces, false)?;
-            self.table.parts.extend(segment.map(Part::whole));
+            self.table
+                .parts
+                .extend(segment.map(|segment| Part { segment, deleted }));
         }
         Ok(())
     }
@@ -250,6 +280,7 @@ impl Writer {
         self.table.parts.retain(|part| part.rows() > 0);
         let (pieces, _memory) = self.open.finish()?;
         self.table.append_tail(pieces)?;
+        self.table.merge_backlog()?;
         Ok(Some(self.table))
     }
 }

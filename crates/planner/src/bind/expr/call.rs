@@ -22,6 +22,7 @@ impl<'a> Binder<'a> {
         let name = call.name.name.as_str();
         match (name, &call.args[..]) {
             ("values", [column]) => return self.inserted_value(column),
+            ("last_insert_id", [_]) => return Err(Error::unsupported("LAST_INSERT_ID(expr)")),
             ("default", [column]) => return self.default_value(column),
             _ => {}
         }

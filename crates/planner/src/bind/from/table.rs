@@ -4,9 +4,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use porpoise_exec::source::Source;
+use porpoise_functions::Expr;
 use porpoise_syntax::ast::{self, Ident, TableName};
 use porpoise_types::text::Charset;
-use porpoise_types::{Code, Coercibility, DataType, Error, Result, Settings, TextType};
+use porpoise_types::{
+    Code, Coercibility, DataType, Error, Result, Settings, TextKind, TextType, Value,
+};
 
 use crate::bind::dependence::Dependencies;
 use crate::bind::names::{fold, no_database};
@@ -14,7 +17,7 @@ use crate::bind::query::Purpose;
 use crate::bind::rows::{Output, Rows};
 use crate::bind::{Binder, Origin};
 use crate::logical::{Plan, Scan};
-use crate::{Relation, View};
+use crate::{ROW_ID, Relation, View};
 
 impl<'a> Binder<'a> {
     /// The rows of a common table expression, a table or a view, and the database it is in.
@@ -42,6 +45,9 @@ impl<'a> Binder<'a> {
                     self.statement.tables_in_subqueries.push(name);
                 }
                 let mut rows = self.scan(source, alias, &format!("{alias}."));
+                if self.settings.sql_mode.pad_char_to_full_length {
+                    rows = self.pad_chars(rows)?;
+                }
                 self.add_keys(&mut rows, self.catalog.unique_keys(database, table));
                 rows
             }
@@ -85,6 +91,44 @@ impl<'a> Binder<'a> {
             invisible,
             ..Rows::new(Plan::Scan(scan), columns)
         }
+    }
+
+    /// Gives CHAR columns back the trailing spaces that they are stored without.
+    fn pad_chars(&mut self, mut rows: Rows) -> Result<Rows> {
+        if rows.columns.iter().any(|column| column.name == ROW_ID) {
+            return Err(Error::unsupported(
+                "UPDATE or DELETE under PAD_CHAR_TO_FULL_LENGTH",
+            ));
+        }
+        let mut padded = Vec::new();
+        for column in &mut rows.columns {
+            let stored = self.read(column);
+            if let DataType::Text(
+                text @ TextType {
+                    kind: TextKind::Fixed,
+                    ..
+                },
+            ) = stored.ty
+            {
+                let spaces = Expr::literal(
+                    Value::bytes(" ".repeat(text.length as usize)),
+                    stored.ty.clone(),
+                );
+                let length = Expr::literal(Value::int(text.length), DataType::BIGINT);
+                let long = self.call("concat", vec![stored.clone(), spaces])?;
+                let value = Expr {
+                    ty: stored.ty,
+                    ..self.call("left", vec![long, length])?
+                };
+                let id = self.statement.columns.add_like(column.id);
+                rows.invisible
+                    .extend(rows.invisible.contains(&column.id).then_some(id));
+                column.id = id;
+                padded.push((id, value));
+            }
+        }
+        rows.plan = rows.plan.map(padded);
+        Ok(rows)
     }
 
     fn add_keys(&self, rows: &mut Rows, keys: Vec<Vec<usize>>) {
