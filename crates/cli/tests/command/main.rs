@@ -5,6 +5,7 @@ mod definitions;
 mod files;
 mod load;
 mod process;
+mod restore;
 mod run;
 mod scripts;
 mod serve;

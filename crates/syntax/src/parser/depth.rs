@@ -33,11 +33,6 @@ impl Parser<'_> {
         tree
     }
 
-    /// Whether the current subtree is part of another.
-    pub(super) fn is_nested(&self) -> bool {
-        self.depth.recursion > 1
-    }
-
     /// Counts a new node above all that the current subtree holds.
     pub(super) fn grow(&mut self) -> Result<()> {
         self.depth.height += 1;

@@ -154,9 +154,6 @@ impl Parser<'_> {
 
     /// Several clauses make one lock that is as strong as any of them.
     fn lock(&mut self) -> Result<Option<Lock>> {
-        if self.is_nested() && self.look_up(LOCKS).is_some() {
-            return Err(self.unsupported("a locking read in parentheses"));
-        }
         let mut lock = None;
         while let Some(exclusive) = self.choose(LOCKS) {
             self.after("OF", |parser| parser.list(Self::table_name))?;

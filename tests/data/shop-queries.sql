@@ -1,0 +1,13 @@
+USE shop;
+SET time_zone = '+02:00';
+SELECT id, name, email, kind, kind + 0, tags, born, seen, HEX(photo), HEX(spot), extra, flags + 0 FROM customer ORDER BY id;
+SELECT * FROM sale ORDER BY id;
+SELECT * FROM a_total;
+SHOW CREATE TABLE customer;
+SHOW CREATE TABLE sale;
+BEGIN;
+SELECT id FROM customer WHERE email = 'ZOE@example.com';
+DELETE FROM customer WHERE id = 7;
+INSERT INTO customer (name) VALUES ('next');
+SELECT LAST_INSERT_ID(), COUNT(*) FROM sale;
+ROLLBACK;
