@@ -13,6 +13,8 @@ use porpoise_syntax::ast::Statement;
 use porpoise_syntax::{Piece, Splitter};
 use porpoise_types::{Code, Error, Result};
 
+use crate::report;
+
 /// The statements that one read completes are handed over together.
 const READ_BYTES: usize = 128 << 10;
 
@@ -140,6 +142,10 @@ impl Reader {
                 return Ok(());
             }
             if length == 0 {
+                if self.is_in_dump {
+                    let message = "The dump lacks its closing lines, so it may be cut off";
+                    report::warning(&Error::new(Code::ERROR_ON_READ, message));
+                }
                 return Ok(());
             }
         }

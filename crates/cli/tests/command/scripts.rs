@@ -70,6 +70,8 @@ fn a_dump_that_is_cut_off_is_an_error() {
         stderr.contains("cut off in the statement that begins at line 3"),
         "{stderr}"
     );
+    let (status, _, stderr) = run(&[], format!("{DUMP_START}SELECT 1 a;\n"));
+    assert!(status == 0 && stderr.contains("may be cut off"), "{stderr}");
     let whole = format!("{DUMP_START}{DUMP_END}SELECT 2 b");
     assert_eq!(run(&[], whole), success("b\n2\n"));
 }

@@ -110,7 +110,10 @@ fn unsupported_features_are_named() {
         ),
         ("select 1 into @a", "SELECT ... INTO"),
         ("select a from t for update skip locked", "SKIP LOCKED"),
-        ("select (select a from t for share skip locked)", "SKIP LOCKED"),
+        (
+            "select (select a from t for share skip locked)",
+            "SKIP LOCKED",
+        ),
         ("alter table t drop partition p", "DROP PARTITION"),
         ("create table t (a int) union (b, c)", "UNION"),
         ("create table t (a uuid)", "UUID"),

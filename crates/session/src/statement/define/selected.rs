@@ -63,12 +63,21 @@ fn column_type(ty: &DataType, is_computed: bool) -> DataType {
             display_width: None,
             ..int
         }),
+        DataType::Text(text) if fills_a_row(text) => {
+            DataType::Text(large_text(u32::MAX, text.collation))
+        }
         DataType::Text(text) => DataType::Text(TextType {
             coercibility: Coercibility::Implicit,
             ..if is_computed { widened(text) } else { text }
         }),
         _ => ty.stored(),
     }
+}
+
+/// The strings of files have no declared length, and are described by the longest VARCHAR.
+fn fills_a_row(text: TextType) -> bool {
+    let longest = u32::from(u16::MAX) / text.collation.charset().max_char_len();
+    text.kind == TextKind::Varying && text.length == longest
 }
 
 fn widened(text: TextType) -> TextType {

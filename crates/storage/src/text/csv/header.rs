@@ -116,7 +116,11 @@ impl Sample {
         let is_short = |row: &Row| 2 * row.filled() <= header.filled();
         let is_set_apart =
             header.follows_blank && !below.is_empty() && self.rows[..at].iter().all(is_short);
-        let is_plain = is_set_apart || header.labels(below) > 0;
+        // It may be the real header, with some names missing.
+        let may_be_header =
+            |row: &Row| row.filled() > 1 && !is_short(row) && !row.cells.contains(&Class::Typed);
+        let has_rival = !header.follows_blank && self.rows[..at].iter().any(may_be_header);
+        let is_plain = is_set_apart || (header.labels(below) > 0 && !has_rival);
         let is_data = |row: &Row| row.filled() > 2 && row.cells.contains(&Class::Typed);
         let has_data_above = self.rows[..at].iter().any(is_data);
         if is_plain && !has_data_above && !header.cells.contains(&Class::Typed) {

@@ -226,7 +226,8 @@ impl Numbers {
                 };
             }
         }
-        self.is_beyond_double |= scale == 0 && whole > EXACT_DIGITS;
+        // Integers and money must come back with every digit. Longer fractions are rounded already.
+        self.is_beyond_double |= scale <= 2 && whole + scale > EXACT_DIGITS;
     }
 
     fn add(&mut self, number: &NumberText<'_>, seen: Seen<'_>) {

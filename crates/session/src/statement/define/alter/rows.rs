@@ -128,13 +128,17 @@ impl Change<'_> {
         write.enforces_foreign_keys = false;
         let target = write.adopt(self.name, &empty);
         let mut inserter = Inserter::new(write, target, Duplicates::Refuse, None);
+        // Where MySQL copies nothing, it does not look at the values that stay either.
+        let (changed, copies) = (self.changed_columns(), self.makes_mysql_copy());
         let mut stream = self.scan(old, &sources, order)?;
         while let Some(chunk) = stream.next_chunk()? {
             inserter.add(0..chunk.rows(), &mut |converter, rows| {
                 let (given, mut row) = (chunk.slice(rows.start, rows.len()), converter.blank());
                 for ((column, &at), &source) in given.columns().iter().zip(&targets).zip(&sources) {
-                    row[at] =
-                        Some(self.convert(converter, at, column, &self.old.fields[source].ty)?);
+                    row[at] = Some(match copies || changed[at] {
+                        true => self.convert(converter, at, column, &self.old.fields[source].ty)?,
+                        false => column.clone(),
+                    });
                 }
                 converter.complete(row, rows.len())
             })?;
