@@ -1,5 +1,6 @@
 //! Chunks as bytes. Only the process that wrote them reads them, after checking their checksum,
-//! so the format is the memory's own and numbers are used where they lie.
+//! so the format is the memory's own and most numbers are used where they lie. Small ones are
+//! narrowed, since a large spill goes at the speed of the disk.
 
 use std::sync::Arc;
 
@@ -62,7 +63,7 @@ impl Writer<'_> {
     fn flat(&mut self, flat: &Flat) {
         match flat.values() {
             Values::I8(items) => self.tagged(0, items),
-            Values::I32(items) => self.tagged(1, items),
+            Values::I32(items) => self.words(items),
             Values::I64(items) => self.tagged(2, items),
             Values::I128(items) => self.tagged(3, items),
             Values::I256(items) => self.tagged(4, items),
@@ -81,12 +82,29 @@ impl Writer<'_> {
         self.array(items);
     }
 
+    /// Each as its distance from the least, if those fit one byte or two.
+    fn words(&mut self, items: &ScalarBuffer<i32>) {
+        let (least, greatest) = Values::I32(items.clone()).bounds().unwrap_or_default();
+        let (least, range) = (least.as_i128() as i32, (greatest - least).as_i128());
+        let distances = items.iter().map(|item| item.wrapping_sub(least));
+        if range <= u8::MAX.into() {
+            self.tagged(7, &[least]);
+            self.out.extend(distances.map(|it| it as u8));
+        } else if range <= u16::MAX.into() {
+            self.tagged(8, &[least]);
+            self.array(&distances.map(|it| it as u16).collect::<Vec<_>>());
+        } else {
+            self.tagged(1, items);
+        }
+    }
+
     fn strings(&mut self, strings: &Strings) {
         let lengths = strings
             .extents()
             .iter()
-            .map(|&extent| Extent::length(extent) as u32);
-        self.tagged(6, &lengths.collect::<Vec<_>>());
+            .map(|&extent| Extent::length(extent) as i32);
+        self.array(&[6_u32]);
+        self.words(&lengths.collect());
         strings.append_text(self.out);
     }
 }
@@ -127,7 +145,7 @@ impl Reader {
     fn flat(&mut self, rows: usize) -> Flat {
         let values = match self.number() {
             0 => Values::I8(self.array(rows)),
-            1 => Values::I32(self.array(rows)),
+            tag @ (1 | 7 | 8) => Values::I32(self.words(tag, rows)),
             2 => Values::I64(self.array(rows)),
             3 => Values::I128(self.array(rows)),
             4 => Values::I256(self.array(rows)),
@@ -141,8 +159,23 @@ impl Reader {
         )
     }
 
+    fn words(&mut self, tag: usize, rows: usize) -> ScalarBuffer<i32> {
+        match tag {
+            7 => self.distances::<u8>(rows),
+            8 => self.distances::<u16>(rows),
+            _ => self.array(rows),
+        }
+    }
+
+    fn distances<T: ArrowNativeType + Into<i32>>(&mut self, rows: usize) -> ScalarBuffer<i32> {
+        let (least, distances) = (self.number() as i32, self.array::<T>(rows));
+        let items = distances.iter().map(|&it| least.wrapping_add(it.into()));
+        items.collect::<Vec<_>>().into()
+    }
+
     fn strings(&mut self, rows: usize) -> Strings {
-        let lengths = self.array::<u32>(rows);
+        let tag = self.number();
+        let lengths = self.words(tag, rows);
         let extents = lengths.iter().map(|&length| {
             self.at += length as usize;
             Extent::pack(self.at - length as usize, length as usize)

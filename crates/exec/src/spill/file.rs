@@ -126,6 +126,18 @@ impl SpillFile {
         }
     }
 
+    /// Starts fetching `span` into the system's cache, without waiting for it.
+    #[cfg(target_os = "linux")]
+    pub fn expect_read(&self, span: Range<u64>) {
+        use rustix::fs::{Advice, fadvise};
+        if let Some(length) = std::num::NonZero::new(span.end - span.start) {
+            fadvise(&self.file, span.start, Some(length), Advice::WillNeed).ok();
+        }
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn expect_read(&self, _span: Range<u64>) {}
+
     /// A file system that cannot do this keeps the space until the file is closed.
     #[cfg(target_os = "linux")]
     fn punch_hole(&self, span: Range<u64>) {

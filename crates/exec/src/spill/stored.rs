@@ -12,6 +12,9 @@ use super::file::{Block, SpillFile};
 /// Encoded blocks are written once they add up to this.
 const WRITE_BYTES: usize = 256 << 10;
 
+/// A reader that enters a new window of this size has the next one fetched.
+const WINDOW_BYTES: u64 = 512 << 10;
+
 /// Dropping it frees its space. The list of its blocks is in the file too, so what stays in memory
 /// does not grow with their number.
 #[derive(Debug)]
@@ -79,7 +82,28 @@ impl Stored {
     }
 
     pub fn read(&self, block: Block) -> Result<Chunk> {
+        if let Blocks::ListedIn(_) = self.blocks {
+            self.read_ahead(block);
+        }
         Ok(codec::decode(self.file.read(block)?))
+    }
+
+    /// A merge reads small blocks of many pieces in turn. Each piece is read from front to back,
+    /// but the system cannot tell, and a worker would wait for the disk at every block.
+    fn read_ahead(&self, block: Block) {
+        let span = block.span();
+        let before = |it: &Range<u64>| span.start.clamp(it.start, it.end) - it.start;
+        let start: u64 = self.spans.iter().map(before).sum();
+        let end = start + block.bytes as u64;
+        if start == 0 || start / WINDOW_BYTES < end / WINDOW_BYTES {
+            let (mut from, mut left) = (span.start, 2 * WINDOW_BYTES);
+            for span in self.spans.iter().filter(|it| it.end > span.start) {
+                from = from.max(span.start);
+                let length = left.min(span.end - from);
+                self.file.expect_read(from..from + length);
+                left -= length;
+            }
+        }
     }
 }
 
