@@ -1,7 +1,7 @@
 //! The process's allocator, and what it costs of a memory limit.
 //!
 //! mimalloc is the faster one, but with blocks of many sizes coming and going it holds about
-//! 170 MiB beyond what is in use. Under a small limit, blocks of over a few KiB therefore come from
+//! 170 MiB beyond what is in use. Under a small limit, all but the smallest blocks therefore come from
 //! the C library, which fits them closely and holds about 60.
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -11,7 +11,8 @@ use mimalloc::MiMalloc;
 
 /// Above this limit, the share that is held back covers mimalloc's needs.
 const SMALL_LIMIT: usize = 1 << 30;
-const SMALL_BLOCK: usize = 4 << 10;
+/// Neither allocator can reuse what the other has freed, so even small pieces of data must be larger.
+const SMALL_BLOCK: usize = 256;
 /// One part in this many of a limit is left to the allocator, the program and its stacks.
 const HELD_BACK: usize = 8;
 const MOST_HELD_BACK: usize = 256 << 20;
@@ -24,7 +25,7 @@ pub struct Allocator;
 /// Suits the allocator to a limit on the whole process, and gives what that leaves for data.
 pub fn fit_within(limit: usize) -> usize {
     if limit <= SMALL_LIMIT {
-        c_library::use_one_heap();
+        c_library::use_one_heap(limit);
         THRESHOLD.store(SMALL_BLOCK, Relaxed);
     }
     limit - (limit / HELD_BACK).min(MOST_HELD_BACK)
@@ -88,11 +89,22 @@ unsafe impl GlobalAlloc for Allocator {
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod c_library {
+    use std::fs::File;
+    use std::io::Read;
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
     /// The largest block that glibc agrees to take from its heap, rather than map afresh.
     const HEAP_BLOCK: usize = 32 << 20;
+    const LARGE_BLOCK: usize = 64 << 10;
+    /// Resident memory is looked at whenever large blocks have added up to this.
+    const CHECK_BYTES: usize = 8 << 20;
+
+    static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
+    static UNCHECKED: AtomicUsize = AtomicUsize::new(0);
 
     /// What one thread frees another can then use, and without faulting it in again.
-    pub fn use_one_heap() {
+    pub fn use_one_heap(limit: usize) {
+        LIMIT.store(limit, Relaxed);
         // SAFETY: these only set tuning parameters.
         unsafe {
             libc::mallopt(libc::M_ARENA_MAX, 1);
@@ -101,18 +113,33 @@ mod c_library {
         }
     }
 
-    /// A large block seldom fits a gap in the heap, so the gaps are given back to make room.
+    /// A large block seldom fits the gaps that small ones leave. So when the process is about to
+    /// pass its limit, the gaps are given back.
     pub fn prepare_for(size: usize) {
-        if size >= HEAP_BLOCK / 2 {
+        if size < LARGE_BLOCK || UNCHECKED.fetch_add(size, Relaxed) + size < CHECK_BYTES {
+            return;
+        }
+        UNCHECKED.store(0, Relaxed);
+        if resident().is_none_or(|bytes| bytes + size > LIMIT.load(Relaxed)) {
             // SAFETY: it only releases memory that is free.
             unsafe { libc::malloc_trim(0) };
         }
+    }
+
+    /// It must not allocate.
+    fn resident() -> Option<usize> {
+        let mut line = [0; 128];
+        let length = File::open("/proc/self/statm").ok()?.read(&mut line).ok()?;
+        let pages = str::from_utf8(&line[..length]).ok()?.split(' ').nth(1)?;
+        // SAFETY: it only reads a constant.
+        let page_bytes = unsafe { libc::sysconf(libc::_SC_PAGESIZE) };
+        Some(pages.parse::<usize>().ok()? * page_bytes as usize)
     }
 }
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
 mod c_library {
-    pub fn use_one_heap() {}
+    pub fn use_one_heap(_limit: usize) {}
 
     pub fn prepare_for(_size: usize) {}
 }
