@@ -163,10 +163,10 @@ impl<'a> Converter<'a> {
     /// Gives the other columns their defaults, and computes the generated ones.
     pub fn complete(&mut self, given: Vec<Option<Column>>, rows: usize) -> Result<Chunk> {
         let mut whole = self.so_far(&given, rows);
-        for at in 0..given.len() {
+        for (at, column) in given.iter().enumerate() {
             let traits = &self.table.columns[at];
             let is_computed = traits.is_generated()
-                || (given[at].is_none() && !matches!(traits.default, ColumnDefault::Value(_)));
+                || (column.is_none() && !matches!(traits.default, ColumnDefault::Value(_)));
             if is_computed {
                 whole = with_column(self.default(at, &whole)?, at, whole);
             }
