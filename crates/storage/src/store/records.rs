@@ -145,7 +145,7 @@ impl redb::StorageBackend for Backend {
     }
 }
 
-/// With no holes in the file, it can be opened on a full disk, and a DROP TABLE committed.
+/// With no holes in the file, it can be opened, and its tables read, on a full disk.
 #[cfg(target_os = "linux")]
 fn claim_space(file: &File, length: u64) -> io::Result<()> {
     match rustix::fs::fallocate(file, rustix::fs::FallocateFlags::KEEP_SIZE, 0, length) {
