@@ -14,12 +14,10 @@ use super::columns::weight;
 use super::key::{Layout, SortColumn};
 use super::merge;
 use super::ranges::SortedRanges;
-use super::run::{LEAST_BLOCK_ROWS, Run};
+use super::run::{BLOCKS_PER_RUN, LEAST_BLOCK_ROWS, Run};
 use super::task::Task;
 use crate::Sizes;
 use crate::spill::{Content, Kept, Stash};
-
-const BLOCKS_PER_RUN: usize = 256;
 
 /// A stable sort of the rows of numbered morsels. Threads may add different morsels at once.
 pub struct SortBuffer {

@@ -1,40 +1,55 @@
 //! Merging runs until they are few enough to be read side by side.
 //!
 //! Where a key range ends, it reads a block of each run that it only partly needs. The sum of the
-//! runs' block sizes is their *edge*. A range has to be larger than that, and to fit in memory.
+//! runs' block sizes is their *edge*, which is read once more for every range.
 
-use porpoise_memory::Reclaim;
 use porpoise_types::Result;
 use rayon::prelude::*;
 
 use super::ranges::SortedRanges;
-use super::run::{Piece, Run};
+use super::run::Run;
 use super::task::Task;
 
 /// Merged runs are few, so their blocks can be larger and their indexes smaller.
 const BLOCKS_PER_PIECE: usize = 64;
-/// A group's edge is this many times less than is allowed, so that little is read twice.
+/// An edge of more units of work than this costs more to read again than a merge does.
+const MOST_EDGE_UNITS: usize = 4;
+/// A group's edge is one part in this many of a unit, so that little is read twice.
 const GROUP_MARGIN: usize = 4;
-/// Runs in memory need no merging. Should they be spilled later, that frees far more than their
-/// edge takes, if that is at most one part in this many.
-const RESIDENT_SHARE: usize = 128;
 
 pub(super) fn edge(runs: &[Run]) -> usize {
     runs.iter().map(Run::heaviest_block).sum()
 }
 
-pub(super) fn allowed_edge(task: &Task) -> usize {
-    task.sizes.work_bytes + task.stash.reclaimable() / RESIDENT_SHARE
-}
-
 /// Merges in as many passes as it takes. Only neighbours are merged, which keeps the sort stable.
 pub(super) fn reduce(mut runs: Vec<Run>, task: &Task) -> Result<Vec<Run>> {
-    while runs.len() > 2 && edge(&runs) > allowed_edge(task) {
+    let allowed = || MOST_EDGE_UNITS * task.sizes.work_bytes + task.resident_allowance();
+    while runs.len() > 2
+        && let Some(excess @ 1..) = edge(&runs).checked_sub(allowed())
+    {
         let groups = group(runs, task.sizes.work_bytes / GROUP_MARGIN);
-        let merged = groups.into_par_iter().map(|group| merge(group, task));
-        runs = merged.collect::<Result<_>>()?;
+        let chosen = cheapest(&groups, excess);
+        let merged = groups.into_par_iter().zip(chosen).map(|group| match group {
+            (group, true) => Ok(vec![merge(group, task)?]),
+            (group, false) => Ok(group),
+        });
+        let merged = merged.collect::<Result<Vec<_>>>()?;
+        runs = merged.into_iter().flatten().collect();
     }
     Ok(runs)
+}
+
+/// Picks the lightest groups of several runs whose edges add up to `excess`.
+fn cheapest(groups: &[Vec<Run>], mut excess: usize) -> Vec<bool> {
+    let mut order: Vec<usize> = (0..groups.len()).collect();
+    order.retain(|&at| groups[at].len() > 1);
+    order.sort_by_key(|&at| groups[at].iter().map(Run::weight).sum::<usize>());
+    let mut chosen = vec![false; groups.len()];
+    for at in order {
+        chosen[at] = excess > 0;
+        excess = excess.saturating_sub(edge(&groups[at]));
+    }
+    chosen
 }
 
 fn group(runs: Vec<Run>, most_edge: usize) -> Vec<Vec<Run>> {
@@ -50,12 +65,10 @@ fn group(runs: Vec<Run>, most_edge: usize) -> Vec<Vec<Run>> {
     groups
 }
 
-fn merge(mut group: Vec<Run>, task: &Task) -> Result<Run> {
-    if group.len() == 1 {
-        return Ok(group.remove(0));
-    }
+fn merge(group: Vec<Run>, task: &Task) -> Result<Run> {
     let sorted = SortedRanges::new(group, Vec::new(), task.clone())?;
     let ranges = (0..sorted.ranges()).into_par_iter();
-    let pieces = ranges.map(|range| sorted.read_piece(range, BLOCKS_PER_PIECE));
-    Ok(Run::from_iter(pieces.collect::<Result<Vec<Piece>>>()?))
+    let pieces = ranges.map(|range| sorted.read_pieces(range, BLOCKS_PER_PIECE));
+    let pieces = pieces.collect::<Result<Vec<_>>>()?;
+    Ok(pieces.into_iter().flatten().collect())
 }

@@ -25,6 +25,7 @@ mod pile;
 mod prefix;
 mod ranges;
 mod run;
+mod slices;
 mod splitters;
 mod task;
 #[cfg(test)]

@@ -7,10 +7,9 @@ use porpoise_types::Result;
 use porpoise_vector::Chunk;
 
 use super::batch::Batch;
-use super::columns::weight;
 use super::key::{SortColumn, compare_rows, key_columns};
-use super::pile::Pile;
-use super::run::{Piece, Run};
+use super::run::{BLOCKS_PER_RUN, Piece, Run};
+use super::slices::Slices;
 use super::splitters::{self, Splitter};
 use super::task::Task;
 use crate::spill::{Held, Kept};
@@ -22,10 +21,15 @@ pub struct SortedRanges {
     splitters: Vec<Splitter>,
     /// How many ranges start within the limit, and how many rows of the last are within it.
     wanted: (usize, usize),
+    row_weight: usize,
+    most_pile_bytes: usize,
     output: Vec<usize>,
     task: Task,
     _memory: Reservation,
 }
+
+/// Takes a range's rows, the keys by which they are yet to be sorted, and a limit.
+type Finish<'a, R> = &'a dyn Fn(&Batch, &[SortColumn], usize) -> Result<Vec<R>>;
 
 /// A splitter with its row at hand.
 struct Bound<'a> {
@@ -38,9 +42,11 @@ impl SortedRanges {
         let mut memory = task.pool().reservation();
         let splitters = splitters::choose(&runs, &task, &mut memory)?;
         let mut sorted = SortedRanges {
+            row_weight: splitters::row_weight(&runs),
             runs,
             wanted: (splitters.len(), usize::MAX),
             splitters,
+            most_pile_bytes: task.range_bytes() + task.range_bytes() / 2,
             output,
             task,
             _memory: memory,
@@ -58,53 +64,53 @@ impl SortedRanges {
     /// The rows of one range, which all follow those of the ranges before it, as chunks of
     /// bounded rows and bytes.
     pub fn read(&self, range: usize) -> Result<Vec<Kept>> {
-        self.sort(range, |batch, keys, limit| {
+        self.sort(range, &|batch, keys, limit| {
             batch.to_output(keys, &self.output, limit, &self.task)
         })
     }
 
-    /// One range as a piece of a longer run.
-    pub(super) fn read_piece(&self, range: usize, blocks: usize) -> Result<Piece> {
-        self.sort(range, |batch, keys, limit| {
-            batch.to_piece(keys, limit, blocks, &self.task)
+    /// One range as pieces of a longer run.
+    pub(super) fn read_pieces(&self, range: usize, blocks: usize) -> Result<Vec<Piece>> {
+        self.sort(range, &|batch, keys, limit| {
+            Ok(vec![batch.to_piece(keys, limit, blocks, &self.task)?])
         })
     }
 
-    /// Gives `finish` a range's rows, the keys by which they are yet to be sorted, and a limit.
-    fn sort<R>(
-        &self,
-        range: usize,
-        finish: impl FnOnce(&Batch, &[SortColumn], usize) -> Result<R>,
-    ) -> Result<R> {
-        let mut memory = self.task.pool().reservation();
-        let (rows, seams) = self.load(range, &mut memory)?;
-        let keys = &self.task.keys[..];
-        // With presorted input or a repeated key, the slices are in order as they stand.
-        let follows = |&seam: &usize| compare_rows(keys, (&rows, seam - 1), (&rows, seam)).is_le();
-        let in_order = seams.iter().all(follows);
-        let batch = Batch::from_iter([rows]);
-        let (ranges, last_rows) = self.wanted;
-        let limit = if range + 1 == ranges {
-            last_rows
-        } else {
-            usize::MAX
+    fn sort<R>(&self, range: usize, finish: Finish<'_, R>) -> Result<Vec<R>> {
+        let limit = match self.wanted {
+            (ranges, last_rows) if range + 1 == ranges => last_rows,
+            _ => usize::MAX,
         };
-        finish(&batch, if in_order { &[] } else { keys }, limit)
+        let (mut runs, last) = self.load(range, limit)?;
+        if runs.is_empty() {
+            let (batch, keys, _memory) = last.finish(&self.task.keys);
+            return finish(&batch, keys, limit);
+        }
+        runs.push(self.set_aside(last, limit)?);
+        let task = Task {
+            limit,
+            ..self.task.clone()
+        };
+        let mut inner = SortedRanges::new(runs, Vec::new(), task)?;
+        inner.most_pile_bytes = usize::MAX;
+        let mut results = Vec::new();
+        for range in 0..inner.ranges() {
+            results.extend(inner.sort(range, finish)?);
+        }
+        Ok(results)
     }
 
-    /// The slices of a range end to end, and the rows at which all but the first start.
-    fn load(&self, range: usize, memory: &mut Reservation) -> Result<(Chunk, Vec<usize>)> {
+    /// The slices of a range end to end. The indexes give its weight only to within the runs'
+    /// edge; if it is too heavy to hold, all but the last part of it come as sorted runs.
+    fn load(&self, range: usize, limit: usize) -> Result<(Vec<Run>, Slices)> {
         let (low, high) = (self.bound(range)?, self.bound(range + 1)?);
         let doubts = |number| [&low, &high].map(|bound| self.doubt(number, bound));
         let doubts: Vec<[Range<usize>; 2]> = (0..self.runs.len()).map(doubts).collect();
-        // The rows in doubt at the start are about as many as those at the end that stay out.
-        let likely = doubts.iter().map(|[start, end]| end.end - start.end);
-        let rows = likely.sum::<usize>();
         let bytes = self.splitters[range].weight;
-        memory.grow(bytes)?;
+        let rows = bytes / self.row_weight;
+        let fresh = || Slices::with_room(rows + rows / 8, bytes, self.task.pool());
 
-        let mut pile = Pile::with_room(rows + rows / 8, bytes);
-        let (mut seams, mut filled) = (Vec::new(), 0);
+        let (mut runs, mut slices) = (Vec::new(), fresh()?);
         for (number, [start, end]) in doubts.into_iter().enumerate() {
             let mut at = start.start;
             for part in self.runs[number].load(start.start..end.end)? {
@@ -116,16 +122,23 @@ impl SortedRanges {
                 };
                 let wanted = cut(&start, &low)..cut(&end, &high);
                 at += rows;
-                if !wanted.is_empty() {
-                    let slice = part.slice(wanted);
-                    filled += weight(&slice.chunk);
-                    memory.resize(filled.max(bytes))?;
-                    seams.extend(Some(pile.rows()).filter(|&rows| rows > 0));
-                    pile.push(&slice.chunk);
+                if wanted.is_empty() {
+                    continue;
                 }
+                if slices.exceeds(self.most_pile_bytes) {
+                    runs.push(self.set_aside(slices, limit)?);
+                    slices = fresh()?;
+                }
+                slices.push(&part.slice(wanted).chunk)?;
             }
         }
-        Ok((pile.finish(), seams))
+        Ok((runs, slices))
+    }
+
+    fn set_aside(&self, slices: Slices, limit: usize) -> Result<Run> {
+        let (batch, keys, _memory) = slices.finish(&self.task.keys);
+        let piece = batch.to_piece(keys, limit, BLOCKS_PER_RUN, &self.task)?;
+        Ok(Run::from_iter([piece]))
     }
 
     /// Where a range starts. `None` is the end of all rows.

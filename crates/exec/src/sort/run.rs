@@ -11,6 +11,7 @@ use super::key::key_columns;
 use super::task::Task;
 use crate::spill::{Content, Held, Kept};
 
+pub(super) const BLOCKS_PER_RUN: usize = 256;
 /// Blocks have at least this many rows, so that an index is smaller than its run.
 pub(super) const LEAST_BLOCK_ROWS: usize = 4;
 
@@ -35,7 +36,7 @@ struct Placed {
 #[derive(Debug)]
 pub(super) struct Piece {
     rows: Kept,
-    /// For each mark, its key columns and then the weight of the rows from it to the next mark.
+    /// For each mark, its key columns and then half the weight of the blocks on either side.
     /// It is in the stash too, since keys may be as long as rows.
     index: Kept,
     block_rows: usize,
@@ -62,7 +63,11 @@ impl Piece {
 
         let keys: Vec<usize> = (0..key_columns(&task.keys)).collect();
         let mut index = sorted.project(&keys).take(&marks);
-        index.push(Flat::from(weights.iter().map(|&it| it as i64).collect::<Vec<_>>()).into());
+        let before = [0].iter().chain(&weights);
+        let halves = before
+            .zip(&weights)
+            .map(|(a, b)| (a + b).div_ceil(2) as i64);
+        index.push(Flat::from(halves.collect::<Vec<_>>()).into());
         let (stash, index_memory) = (&task.stash, task.pool().reserve(index.flat_bytes())?);
         Ok(Piece {
             index: stash.adopt_as(Content::Other, index.compact(), index_memory, marks.len())?,

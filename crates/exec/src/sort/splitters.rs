@@ -6,7 +6,7 @@ use porpoise_vector::{Chunk, Flat};
 
 use super::SortBuffer;
 use super::key::key_columns;
-use super::merge::{allowed_edge, edge};
+use super::merge::edge;
 use super::run::{LEAST_BLOCK_ROWS, Run};
 use super::task::Task;
 use crate::spill::Content;
@@ -48,12 +48,15 @@ pub(super) fn choose(runs: &[Run], task: &Task, memory: &mut Reservation) -> Res
     Ok(splitters)
 }
 
+pub(super) fn row_weight(runs: &[Run]) -> usize {
+    let rows: usize = runs.iter().map(Run::rows).sum();
+    (runs.iter().map(Run::weight).sum::<usize>() / rows.max(1)).max(1)
+}
+
 /// Ranges fit the cache until there are so many runs that their edges would outweigh them.
 fn range_weight(runs: &[Run], task: &Task) -> usize {
-    let rows: usize = runs.iter().map(Run::rows).sum();
-    let row_weight = runs.iter().map(Run::weight).sum::<usize>() / rows.max(1);
-    let cached = (row_weight * task.sizes.morsel_rows).min(task.sizes.work_bytes) / 2;
-    cached.max((3 * edge(runs)).min(allowed_edge(task)))
+    let cached = (row_weight(runs) * task.sizes.morsel_rows).min(task.sizes.work_bytes) / 2;
+    cached.max((3 * edge(runs)).min(task.range_bytes()))
 }
 
 /// Gives the run and weight of every mark in order. The marks of several runs go through a sort

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use porpoise_memory::Pool;
+use porpoise_memory::{Pool, Reclaim};
 
 use super::key::SortColumn;
 use crate::Sizes;
@@ -20,7 +20,20 @@ pub(super) struct Task {
     pub content: Content,
 }
 
+/// Runs in memory need no merging. Should they be spilled later, that frees far more than their
+/// edge takes, if that is at most one part in this many.
+const RESIDENT_SHARE: usize = 128;
+
 impl Task {
+    /// The most that a key range is meant to weigh.
+    pub fn range_bytes(&self) -> usize {
+        self.sizes.work_bytes + self.sizes.work_bytes.max(self.resident_allowance())
+    }
+
+    pub fn resident_allowance(&self) -> usize {
+        self.stash.reclaimable() / RESIDENT_SHARE
+    }
+
     pub fn pool(&self) -> &Pool {
         self.stash.pool()
     }
