@@ -99,12 +99,16 @@ mod c_library {
     /// Resident memory is looked at whenever large blocks have added up to this.
     const CHECK_BYTES: usize = 8 << 20;
 
+    /// About what the program's own pages and stacks take. Counting them against a small limit
+    /// would have the same gaps given back and faulted in again all the time.
+    const PROGRAM_BYTES: usize = 24 << 20;
+
     static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
     static UNCHECKED: AtomicUsize = AtomicUsize::new(0);
 
     /// What one thread frees another can then use, and without faulting it in again.
     pub fn use_one_heap(limit: usize) {
-        LIMIT.store(limit, Relaxed);
+        LIMIT.store(limit + PROGRAM_BYTES, Relaxed);
         // SAFETY: these only set tuning parameters.
         unsafe {
             libc::mallopt(libc::M_ARENA_MAX, 1);
