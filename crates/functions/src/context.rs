@@ -15,6 +15,8 @@ pub struct Context {
     pub control: Arc<Control>,
     /// What expressions reserve their strings from.
     pub memory: Pool,
+    /// Off in tests, which compare the special cases of evaluation with the general ones.
+    pub fast_paths: bool,
     warnings: Mutex<(Vec<Error>, u64)>,
 }
 
@@ -35,6 +37,7 @@ impl Context {
             settings,
             control: Arc::default(),
             memory: memory.child("a string expression"),
+            fast_paths: true,
             warnings: Mutex::default(),
         }
     }

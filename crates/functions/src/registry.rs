@@ -13,7 +13,11 @@ static BY_NAME: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
 
 /// Every scalar function and operator.
 pub fn functions() -> impl Iterator<Item = &'static Function> {
-    FAMILIES.iter().copied().flatten()
+    FAMILIES
+        .iter()
+        .flat_map(|family| family.tables)
+        .copied()
+        .flatten()
 }
 
 /// The scalar function or operator with this lower-case name.

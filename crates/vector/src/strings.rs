@@ -1,5 +1,7 @@
 //! Byte strings that point into a shared buffer.
 
+use std::ops::Range;
+
 use arrow_buffer::{Buffer, ScalarBuffer};
 
 /// Short strings are copied in blocks of this size, and the next overwrites the excess. With no
@@ -97,6 +99,19 @@ impl Strings {
         }
     }
 
+    /// The part of the buffer that holds all the strings, unless it is mostly gaps. One pass over
+    /// it is far quicker than one over each short string.
+    pub fn dense_span(&self) -> Option<Range<usize>> {
+        let (span, used) = survey(&self.extents);
+        (!self.is_empty() && span.len() <= 2 * used + 8 * self.len()).then_some(span)
+    }
+
+    pub fn is_ascii(&self) -> bool {
+        // A file's page has lengths between its strings, and those may have high bits.
+        let at_once = |span: Range<usize>| self.data[span].is_ascii();
+        self.dense_span().is_some_and(at_once) || self.iter().all(<[u8]>::is_ascii)
+    }
+
     /// The sum of the strings' lengths.
     pub fn text_bytes(&self) -> usize {
         self.extents
@@ -104,6 +119,19 @@ impl Strings {
             .map(|&extent| Extent::length(extent))
             .sum()
     }
+}
+
+/// From where the first string starts to where the last ends, and the sum of their lengths.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn survey(extents: &[u64]) -> (Range<usize>, usize) {
+    let (mut start, mut end, mut used) = (i64::MAX, 0, 0);
+    for &extent in extents {
+        let (from, length) = (Extent::start(extent) as i64, Extent::length(extent) as i64);
+        start = start.min(from);
+        end = end.max(from + length);
+        used += length;
+    }
+    (start as usize..end as usize, used as usize)
 }
 
 #[inline]

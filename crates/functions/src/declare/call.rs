@@ -28,6 +28,8 @@ pub struct Call<'a> {
     /// The whole call, with its result type.
     pub expr: &'a Expr,
     pub settings: &'a Settings,
+    /// Off in tests, which compare a kernel's special cases with its general loop.
+    pub fast_paths: bool,
     pub(crate) taken: Vec<bool>,
 }
 
@@ -44,10 +46,14 @@ impl<'a> Call<'a> {
         &self.expr.ty
     }
 
-    /// The argument's value if it is a literal, so that the kernel can prepare it once. A taken
-    /// argument is left out of the kernel's batches. A strict function never finds NULL here.
+    /// The argument's value if it is a literal. A strict function never finds NULL here.
+    pub fn constant(&self, index: usize) -> Option<&'a Value> {
+        self.args().get(index)?.as_literal()
+    }
+
+    /// The same, and the argument is then left out of the kernel's batches.
     pub fn take_constant(&mut self, index: usize) -> Option<&'a Value> {
-        let value = self.args().get(index)?.as_literal()?;
+        let value = self.constant(index)?;
         self.taken[index] = true;
         Some(value)
     }

@@ -3,30 +3,10 @@
 use std::sync::Arc;
 
 use porpoise_types::{DataType, Result, Value, ValueRef};
-use porpoise_vector::{Exact, Flat, FlatBuilder, StringsBuilder, Values};
+use porpoise_vector::{Exact, Flat, FlatBuilder, Values};
 
+use super::Batch;
 use crate::Context;
-use crate::eval::TextMemory;
-
-/// A kernel's input: flat columns of equal length, for the arguments not taken as constants.
-pub struct Batch<'a> {
-    pub args: &'a [Flat],
-    pub rows: usize,
-    pub context: &'a Context,
-    pub(crate) memory: &'a TextMemory,
-}
-
-impl<'a> Batch<'a> {
-    pub fn values(&self, index: usize) -> &'a Values {
-        self.args[index].values()
-    }
-
-    /// Room for a new string in each row, `bytes` in all, within the memory limit.
-    pub fn reserve_strings(&self, bytes: usize) -> Result<StringsBuilder> {
-        self.memory.reserve(bytes)?;
-        Ok(StringsBuilder::with_capacity(self.rows, bytes))
-    }
-}
 
 type Loop = dyn Fn(&Batch<'_>) -> Result<Flat> + Send + Sync;
 

@@ -16,17 +16,25 @@
 //! .doc("The size of a string in bits.", &[("bit_length('né')", "24")]);
 //! ```
 
+mod batch;
 mod call;
 mod kernel;
+mod output;
 mod param;
+mod prepared;
+mod push_down;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+pub use batch::Batch;
 pub use call::{Binding, Call};
-pub use kernel::{Batch, Kernel, map_exact, map_text, map_values};
+pub use kernel::{Kernel, map_exact, map_text, map_values};
+pub use output::{MAX_RESULT_BYTES, Output, Written};
 pub use param::Param;
 use porpoise_types::{Code, DataType, Error, Result, Settings};
+pub use prepared::{Prepared, PreparedRows};
+pub use push_down::PushDown;
 
 use crate::{Expr, ExprKind};
 
@@ -47,6 +55,8 @@ pub struct Function {
     optional: usize,
     variadic: bool,
     internal: bool,
+    stability: Stability,
+    push_down: PushDown,
     nulls: Nulls,
     body: Body,
     description: &'static str,
@@ -71,6 +81,17 @@ pub enum Nulls {
     Handled,
 }
 
+/// What a function's result depends on besides its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stability {
+    /// Nothing that changes during a statement.
+    Stable,
+    /// Chance or the clock. Each call as written is evaluated anew for each row, and only once.
+    Volatile,
+    /// Earlier rows too, so its kernel must see them one after another, on one thread.
+    Sequential,
+}
+
 impl Function {
     pub const fn new(
         name: &'static str,
@@ -93,6 +114,8 @@ impl Function {
             optional: 0,
             variadic: false,
             internal: false,
+            stability: Stability::Stable,
+            push_down: PushDown::Never,
             nulls: Nulls::Propagated,
             body,
             description: "",
@@ -123,6 +146,14 @@ impl Function {
             internal: true,
             ..self
         }
+    }
+
+    pub const fn stability(self, stability: Stability) -> Function {
+        Function { stability, ..self }
+    }
+
+    pub const fn push_down(self, push_down: PushDown) -> Function {
+        Function { push_down, ..self }
     }
 
     pub const fn nulls(self, nulls: Nulls) -> Function {
@@ -156,6 +187,14 @@ impl Function {
 
     pub fn examples(&self) -> &'static [(&'static str, &'static str)] {
         self.examples
+    }
+
+    pub fn pushed_to(&self) -> PushDown {
+        self.push_down
+    }
+
+    pub fn own_stability(&self) -> Stability {
+        self.stability
     }
 
     pub fn is_internal(&self) -> bool {

@@ -6,11 +6,12 @@ use porpoise_types::{Lane, Result};
 use porpoise_vector::{Column, Flat, NullBuffer};
 
 use super::node::Input;
-use crate::declare::{Batch, Kernel};
+use crate::Function;
+use crate::declare::{Batch, Kernel, Stability};
 
 pub fn apply(
+    function: &Function,
     kernel: &Kernel,
-    strict: bool,
     lane: Lane,
     args: &[Column],
     input: Input<'_>,
@@ -21,18 +22,17 @@ pub fn apply(
             args: &args,
             rows,
             context,
+            function: function.name(),
             memory,
         };
-        if strict {
+        if function.is_strict() {
             run_strict(kernel, lane, &batch)
         } else {
             (kernel.run)(&batch)
         }
     };
-    if args
-        .iter()
-        .all(|arg| matches!(arg, Column::Constant { .. }))
-    {
+    let is_constant = |arg: &Column| matches!(arg, Column::Constant { .. });
+    if function.own_stability() == Stability::Stable && args.iter().all(is_constant) {
         let value = run(args.iter().map(|arg| arg.base().clone()).collect(), 1)?;
         return Ok(Column::Constant {
             value: Arc::new(value),

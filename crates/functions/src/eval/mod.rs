@@ -28,7 +28,7 @@ pub struct Evaluator {
 impl Evaluator {
     /// Prepares `expr` for chunks whose columns are `layout`.
     pub fn new(expr: &Expr, layout: &[ColumnId], context: &Arc<Context>) -> Result<Evaluator> {
-        let root = Node::compile(expr, layout, &context.settings)?.with_dictionary_shortcuts();
+        let root = Node::compile(expr, layout, context)?.with_dictionary_shortcuts();
         Ok(Evaluator {
             root,
             context: context.clone(),
@@ -61,7 +61,7 @@ pub fn evaluate_constant(expr: &Expr, context: &Context) -> Result<Value> {
         return Ok(value.clone());
     }
     let one_row = Chunk::new(Vec::new(), 1);
-    let mut root = Node::compile(expr, &[], &context.settings)?;
+    let mut root = Node::compile(expr, &[], context)?;
     Ok(root
         .evaluate(Input::whole(
             &one_row,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use porpoise_types::{Error, Lane, Result, Settings, Value};
+use porpoise_types::{Error, Lane, Result, Value};
 use porpoise_vector::{Chunk, Column, Flat, selection};
 
 use super::dictionary::DictionaryShortcut;
@@ -24,7 +24,7 @@ pub struct Node {
 enum Operation {
     Column(usize),
     Literal(Arc<Flat>),
-    Call { kernel: Kernel, strict: bool },
+    Call(&'static Function, Kernel),
     Form(Form),
     Shortcut(Box<DictionaryShortcut>),
 }
@@ -92,7 +92,7 @@ impl<'a> Input<'a> {
 }
 
 impl Node {
-    pub fn compile(expr: &Expr, layout: &[ColumnId], settings: &Settings) -> Result<Node> {
+    pub fn compile(expr: &Expr, layout: &[ColumnId], context: &Context) -> Result<Node> {
         let lane = expr.ty.lane();
         match &expr.kind {
             ExprKind::Column(id) => {
@@ -101,9 +101,9 @@ impl Node {
                 Ok(Node::column(position, lane))
             }
             ExprKind::Literal(value) => Ok(Node::literal(value, lane)),
-            ExprKind::Call(function, _) => Node::call(function, expr, layout, settings),
+            ExprKind::Call(function, _) => Node::call(function, expr, layout, context),
             ExprKind::Form(form, args) => {
-                let args = args.iter().map(|arg| Node::compile(arg, layout, settings));
+                let args = args.iter().map(|arg| Node::compile(arg, layout, context));
                 Ok(Node::new(
                     Operation::Form(*form),
                     args.collect::<Result<_>>()?,
@@ -114,7 +114,7 @@ impl Node {
     }
 
     fn new(operation: Operation, args: Vec<Node>, lane: Lane) -> Node {
-        let fallible = matches!(&operation, Operation::Call { kernel, .. } if !kernel.total);
+        let fallible = matches!(&operation, Operation::Call(_, kernel) if !kernel.total);
         let total = !fallible && args.iter().all(|arg| arg.total);
         let reads = args
             .iter()
@@ -141,10 +141,10 @@ impl Node {
     }
 
     fn call(
-        function: &Function,
+        function: &'static Function,
         expr: &Expr,
         layout: &[ColumnId],
-        settings: &Settings,
+        context: &Context,
     ) -> Result<Node> {
         let (strict, lane) = (function.is_strict(), expr.ty.lane());
         if strict
@@ -157,7 +157,8 @@ impl Node {
         }
         let mut call = Call {
             expr,
-            settings,
+            settings: &context.settings,
+            fast_paths: context.fast_paths,
             taken: vec![false; expr.args().len()],
         };
         let kernel = function.kernel(&mut call)?;
@@ -166,9 +167,9 @@ impl Node {
             .iter()
             .zip(call.taken)
             .filter(|(_, taken)| !taken);
-        let args = remaining.map(|(arg, _)| Node::compile(arg, layout, settings));
+        let args = remaining.map(|(arg, _)| Node::compile(arg, layout, context));
         Ok(Node::new(
-            Operation::Call { kernel, strict },
+            Operation::Call(function, kernel),
             args.collect::<Result<_>>()?,
             lane,
         ))
@@ -215,12 +216,12 @@ impl Node {
                 value: value.clone(),
                 rows,
             }),
-            Operation::Call { kernel, strict } => {
+            Operation::Call(function, kernel) => {
                 let earlier = input.memory.bytes();
                 let args = self.args.iter_mut().map(|arg| arg.evaluate(input));
                 let args = args.collect::<Result<Vec<_>>>()?;
                 let with_args = input.memory.bytes();
-                let result = call::apply(kernel, *strict, self.lane, &args, input)?;
+                let result = call::apply(function, kernel, self.lane, &args, input)?;
                 // Strings that needed no memory of their own may be parts of the arguments.
                 if self.lane != Lane::Bytes || input.memory.bytes() > with_args {
                     input.memory.release(with_args - earlier);

@@ -14,14 +14,35 @@ mod temporal;
 
 use crate::Function;
 
-pub const FAMILIES: &[&[Function]] = &[
-    // One table for each family.
-    arithmetic::FUNCTIONS,
-    cast::FUNCTIONS,
-    comparison::FUNCTIONS,
-    control::FUNCTIONS,
-    logic::FUNCTIONS,
-    string::FUNCTIONS,
-    temporal::FUNCTIONS,
-    temporal::clock::FUNCTIONS,
+/// Functions that belong together, under their heading in the reference.
+pub struct Family {
+    pub title: &'static str,
+    pub tables: &'static [&'static [Function]],
+}
+
+pub const FAMILIES: &[Family] = &[
+    Family {
+        title: "Arithmetic",
+        tables: &[arithmetic::FUNCTIONS],
+    },
+    Family {
+        title: "Comparison",
+        tables: &[comparison::FUNCTIONS],
+    },
+    Family {
+        title: "Logic and control flow",
+        tables: &[logic::FUNCTIONS, control::FUNCTIONS],
+    },
+    Family {
+        title: "Casts",
+        tables: &[cast::FUNCTIONS],
+    },
+    Family {
+        title: "Strings",
+        tables: &[string::FUNCTIONS],
+    },
+    Family {
+        title: "Dates and times",
+        tables: &[temporal::FUNCTIONS, temporal::clock::FUNCTIONS],
+    },
 ];

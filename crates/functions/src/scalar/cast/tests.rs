@@ -34,6 +34,7 @@ fn check(from: &DataType, to: &DataType, values: &[Value]) {
     let kernel = kernel(&mut Call {
         expr: &expr,
         settings: &settings,
+        fast_paths: true,
         taken: vec![false],
     })
     .unwrap();
@@ -42,6 +43,7 @@ fn check(from: &DataType, to: &DataType, values: &[Value]) {
         values.iter().map(Value::as_ref),
     )];
     let results = (kernel.run)(&Batch {
+        function: "cast",
         args: &args,
         rows: values.len(),
         context: &context,

@@ -1,14 +1,12 @@
 //! Joining strings.
 
 use porpoise_types::text::result_collation;
-use porpoise_types::{Code, Coercibility, Collation, DataType, Error, Result, TextType};
-use porpoise_vector::{Flat, NullBuffer, Strings};
+use porpoise_types::{Coercibility, Collation, DataType, Result, TextType};
+use porpoise_vector::{Flat, Strings};
 
 use super::typing::{byte_length, convert_args, derivation, string_type};
-use crate::declare::{Batch, Binding, Function, Kernel, Nulls, Param};
+use crate::declare::{Batch, Binding, Function, Kernel, Nulls, Param, Written};
 
-/// MySQL's default `max_allowed_packet`. A longer result is NULL.
-pub(super) const MAX_RESULT_BYTES: usize = 64 << 20;
 /// The longest result that MySQL declares, whatever the arguments.
 pub(super) const MAX_DECLARED_BYTES: u32 = 16 << 20;
 
@@ -51,40 +49,14 @@ fn result_type(call: &mut Binding<'_>) -> Result<DataType> {
 }
 
 fn concat(batch: &Batch<'_>) -> Result<Flat> {
-    let parts: Vec<&Strings> = batch
-        .args
-        .iter()
-        .map(|arg| arg.values().strings())
-        .collect();
-    let mut lengths = vec![0; batch.rows];
-    for part in &parts {
-        lengths
-            .iter_mut()
-            .zip(part.iter())
-            .for_each(|(length, text)| *length += text.len());
-    }
-    let fits = |length: &usize| *length <= MAX_RESULT_BYTES;
-
-    let mut results = batch.reserve_strings(lengths.iter().copied().filter(fits).sum())?;
-    for (row, length) in lengths.iter().enumerate() {
-        if fits(length) {
-            results.write(|out| {
-                parts
-                    .iter()
-                    .for_each(|part| out.extend_from_slice(part.get(row)))
-            });
-        } else {
-            batch.context.warn(too_long("concat"));
-            results.push(b"");
+    let parts: Vec<&Strings> = (0..batch.args.len()).map(|at| batch.texts(at)).collect();
+    batch.strings(0, |row, out| {
+        if !out.make_room(parts.iter().map(|part| part.get(row).len()).sum())? {
+            return Ok(Written::TooLong);
         }
-    }
-    let nulls: NullBuffer = lengths.iter().map(fits).collect();
-    Ok(Flat::new(results.finish(), Some(nulls)))
-}
-
-pub(super) fn too_long(function: &str) -> Error {
-    let message = format!(
-        "Result of {function}() was larger than max_allowed_packet ({MAX_RESULT_BYTES}) - truncated"
-    );
-    Error::new(Code::RESULT_TOO_LONG, message)
+        for part in &parts {
+            out.extend_from_slice(part.get(row));
+        }
+        Ok(Written::Text)
+    })
 }

@@ -1,11 +1,11 @@
 //! Repeating a string.
 
 use porpoise_types::{DataType, Result, TextType};
-use porpoise_vector::{Flat, NullBuffer};
+use porpoise_vector::Flat;
 
-use super::concat::{MAX_DECLARED_BYTES, MAX_RESULT_BYTES, too_long};
+use super::concat::MAX_DECLARED_BYTES;
 use super::typing::{constant, derivation, string_type};
-use crate::declare::{Batch, Binding, Function, Kernel, Nulls, Param};
+use crate::declare::{Batch, Binding, Function, Kernel, Nulls, Param, Written};
 
 pub const REPEAT: Function =
     Function::new("repeat", &[Param::Text, Param::Int], result_type, |_| {
@@ -34,20 +34,14 @@ fn result_type(call: &mut Binding<'_>) -> Result<DataType> {
 }
 
 fn repeat(batch: &Batch<'_>) -> Result<Flat> {
-    let (texts, counts) = (batch.values(0).strings(), batch.values(1).exact::<i128>());
-    let length = |(text, &count): (&[u8], &i128)| {
-        let length = text.len() as i128 * count.max(0);
-        (length <= MAX_RESULT_BYTES as i128).then_some(length as usize)
-    };
-    let lengths: Vec<_> = texts.iter().zip(counts.iter()).map(length).collect();
-    let mut results = batch.reserve_strings(lengths.iter().flatten().sum())?;
-    for (text, length) in texts.iter().zip(&lengths) {
-        if length.is_none() {
-            batch.context.warn(too_long("repeat"));
+    let (texts, counts) = (batch.texts(0), batch.counts(1));
+    batch.strings(0, |row, out| {
+        let text = texts.get(row);
+        let bytes = text.len().saturating_mul(counts[row].max(0) as usize);
+        if !out.make_room(bytes)? {
+            return Ok(Written::TooLong);
         }
-        let copies = length.unwrap_or(0) / text.len().max(1);
-        results.write(|out| (0..copies).for_each(|_| out.extend_from_slice(text)));
-    }
-    let nulls: NullBuffer = lengths.iter().map(Option::is_some).collect();
-    Ok(Flat::new(results.finish(), Some(nulls)))
+        (0..bytes / text.len().max(1)).for_each(|_| out.extend_from_slice(text));
+        Ok(Written::Text)
+    })
 }
