@@ -1,10 +1,13 @@
 //! What a statement's expressions share while they run.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use porpoise_memory::Pool;
 use porpoise_types::{Control, Error, Settings};
+
+use crate::scalar::volatile::Generator;
 
 /// MySQL's default `max_error_count`: later warnings are counted but not kept.
 const KEPT_WARNINGS: usize = 1024;
@@ -17,7 +20,17 @@ pub struct Context {
     pub memory: Pool,
     /// Off in tests, which compare the special cases of evaluation with the general ones.
     pub fast_paths: bool,
+    pub effects: Mutex<Effects>,
     warnings: Mutex<(Vec<Error>, u64)>,
+}
+
+/// What [sequential](crate::declare::Stability::Sequential) calls carry from row to row.
+#[derive(Debug, Default)]
+pub struct Effects {
+    /// The latest argument of `LAST_INSERT_ID(expr)`.
+    pub last_insert_id: Option<u64>,
+    /// The generator of each `RAND(seed)`, by its occurrence.
+    pub(crate) generators: HashMap<u64, Generator>,
 }
 
 impl Default for Context {
@@ -38,6 +51,19 @@ impl Context {
             control: Arc::default(),
             memory: memory.child("a string expression"),
             fast_paths: true,
+            effects: Mutex::default(),
+            warnings: Mutex::default(),
+        }
+    }
+
+    /// The same settings and memory with no warnings so far, for work that may be thrown away.
+    pub(crate) fn for_trial(&self) -> Context {
+        Context {
+            settings: self.settings.clone(),
+            control: self.control.clone(),
+            memory: self.memory.clone(),
+            fast_paths: self.fast_paths,
+            effects: Mutex::default(),
             warnings: Mutex::default(),
         }
     }

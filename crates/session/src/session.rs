@@ -46,6 +46,7 @@ impl Session {
 
     /// Runs a statement, or for a query starts it. A statement that fails changes no table.
     pub fn execute(&mut self, statement: &Statement) -> Result<Outcome> {
+        self.absorb_effects();
         if matches!(statement, Statement::Show(Show::Warnings)) {
             // It keeps the last statement's diagnostics, but not its cancellation.
             self.monitor.follow(Arc::default());
@@ -57,7 +58,14 @@ impl Session {
             self.monitor
                 .follow(self.diagnostics.context.control.clone());
         }
-        let outcome = statement::run(self, statement);
+        let mut outcome = statement::run(self, statement);
+        if let Ok(Outcome::Done {
+            last_insert_id: reported @ 0,
+            ..
+        }) = &mut outcome
+        {
+            *reported = self.absorb_effects().unwrap_or(0);
+        }
         self.row_count = match outcome {
             Ok(Outcome::Done { affected_rows, .. }) => affected_rows.cast_signed(),
             _ => -1,
@@ -65,9 +73,24 @@ impl Session {
         outcome.inspect_err(|error| self.diagnostics.fail(error))
     }
 
+    /// Keeps what the last statement's expressions set, and gives the id if they set one. A query
+    /// goes on setting things as long as its rows are read.
+    fn absorb_effects(&mut self) -> Option<u64> {
+        let id = self
+            .diagnostics
+            .context
+            .effects
+            .lock()
+            .last_insert_id
+            .take();
+        self.last_insert_id = id.unwrap_or(self.last_insert_id);
+        id
+    }
+
     /// Counts an error that came before [`execute`](Self::execute), such as a syntax error, as
     /// the last statement's.
     pub fn record_error(&mut self, error: &Error) {
+        self.absorb_effects();
         self.diagnostics = Arc::default();
         self.diagnostics.fail(error);
         self.row_count = -1;

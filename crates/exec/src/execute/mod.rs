@@ -14,6 +14,7 @@ mod sort;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use porpoise_functions::declare::Stability;
 use porpoise_functions::{ColumnId, Context, Evaluator, Expr, evaluate_constant};
 use porpoise_memory::Pool;
 use porpoise_types::{Error, Result};
@@ -156,6 +157,7 @@ impl Executor<'_> {
 
     fn selection(&mut self, node: &Node, condition: &Expr) -> Result<Vec<Feed>> {
         let input = &node.inputs[0];
+        let feeds = self.feeds_for(input, std::slice::from_ref(condition))?;
         let condition = Evaluator::new(condition, &input.output, self.context)?;
         let output = positions(&node.output, &input.output)?;
         let chunk_rows = self.engine.sizes().chunk_rows;
@@ -167,11 +169,22 @@ impl Executor<'_> {
                 chunk_rows,
             ))
         };
-        Ok(self
-            .feeds(input)?
+        Ok(feeds
             .into_iter()
             .map(|feed| feed.then(select.clone()))
             .collect())
+    }
+
+    /// The rows of `input`, in the way in which `exprs` must see them.
+    fn feeds_for(&mut self, input: &Node, exprs: &[Expr]) -> Result<Vec<Feed>> {
+        if exprs
+            .iter()
+            .all(|it| it.stability() < Stability::Sequential)
+        {
+            return self.feeds(input);
+        }
+        let feeds = self.with_order(true, |this| this.feeds(input))?;
+        Ok(feeds.into_iter().map(Feed::serial).collect())
     }
 
     /// The rows of `input`, as the values of `exprs`.
@@ -186,7 +199,11 @@ impl Executor<'_> {
                 })
             })
         };
-        Ok(self.feeds(input)?.into_iter().map(extend).collect())
+        Ok(self
+            .feeds_for(input, exprs)?
+            .into_iter()
+            .map(extend)
+            .collect())
     }
 
     fn start_limit(&mut self, node: &Node, range: (u64, u64), per: &[ColumnId]) -> Result<Limit> {

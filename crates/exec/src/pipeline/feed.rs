@@ -13,6 +13,8 @@ type MakeChain = dyn Fn() -> Result<Box<dyn Operator>> + Send + Sync;
 pub struct Feed {
     pub(super) morsels: usize,
     pub(super) make: Box<MakeChain>,
+    /// Whether one worker must take the morsels, one after another.
+    pub(super) is_serial: bool,
 }
 
 impl Feed {
@@ -23,6 +25,7 @@ impl Feed {
         Feed {
             morsels,
             make: Box::new(make),
+            is_serial: false,
         }
     }
 
@@ -59,7 +62,17 @@ impl Feed {
         self,
         wrap: impl Fn(Box<dyn Operator>) -> Box<dyn Operator> + Send + Sync + 'static,
     ) -> Feed {
-        Feed::new(self.morsels, move || Ok(wrap((self.make)()?)))
+        Feed {
+            is_serial: self.is_serial,
+            ..Feed::new(self.morsels, move || Ok(wrap((self.make)()?)))
+        }
+    }
+
+    pub fn serial(self) -> Feed {
+        Feed {
+            is_serial: true,
+            ..self
+        }
     }
 
     /// A chain of its own, for a caller that runs it by hand.

@@ -110,7 +110,12 @@ impl Run {
                 continue;
             }
             state.next_morsel += feed.morsels;
-            state.drivers = feed.morsels.min(self.engine.threads());
+            let workers = if feed.is_serial {
+                1
+            } else {
+                self.engine.threads()
+            };
+            state.drivers = feed.morsels.min(workers);
             let claimed = AtomicUsize::new(0);
             let stage = Arc::new(Stage {
                 run: self.clone(),

@@ -27,6 +27,10 @@ const FUNCTIONS: &[AggregateFunction] = &[
     sum::SUM,
 ];
 
+pub fn functions() -> impl Iterator<Item = &'static AggregateFunction> {
+    FUNCTIONS.iter()
+}
+
 /// The aggregate function with this lower-case name.
 pub fn find(name: &str) -> Option<&'static AggregateFunction> {
     FUNCTIONS.iter().find(|function| function.name == name)

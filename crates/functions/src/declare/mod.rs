@@ -189,6 +189,12 @@ impl Function {
         self.examples
     }
 
+    /// The required parameters, the optional ones, and whether the last may be repeated.
+    pub fn parameters(&self) -> (&'static [Param], &'static [Param], bool) {
+        let (required, optional) = self.params.split_at(self.params.len() - self.optional);
+        (required, optional, self.variadic)
+    }
+
     pub fn pushed_to(&self) -> PushDown {
         self.push_down
     }

@@ -5,64 +5,132 @@ use std::sync::Arc;
 use porpoise_types::Result;
 use porpoise_vector::{Chunk, Column, Dictionary, Flat};
 
+use super::TextMemory;
 use super::node::{Input, Node};
 
-/// Wraps a total subtree that reads one column.
+/// Several dictionaries are evaluated for every combination of entries, up to so many.
+const MOST_COMBINATIONS: usize = 4096;
+
+/// Wraps a stable subtree that reads few columns.
 #[derive(Clone)]
 pub struct DictionaryShortcut {
-    position: usize,
-    /// Reads its column as the first of a chunk of its own.
+    positions: Vec<usize>,
+    /// Reads those columns from a chunk of their own.
     body: Node,
     latest: Option<Memo>,
 }
 
 #[derive(Clone)]
 struct Memo {
-    entries: Arc<Flat>,
+    entries: Vec<Arc<Flat>>,
     rows_seen: usize,
-    results: Option<Arc<Flat>>,
+    results: Results,
+}
+
+#[derive(Clone)]
+enum Results {
+    Untried,
+    Known {
+        values: Arc<Flat>,
+        _memory: TextMemory,
+    },
+    /// Some entry fails or warns. No row need have it, so only the rows can tell.
+    Flawed,
 }
 
 impl DictionaryShortcut {
-    pub fn new(position: usize, body: Node) -> DictionaryShortcut {
+    pub fn new(positions: Vec<usize>, body: Node) -> DictionaryShortcut {
         DictionaryShortcut {
-            position,
+            positions,
             body,
             latest: None,
         }
     }
 
     pub fn evaluate(&mut self, input: Input<'_>) -> Result<Column> {
-        let mut run = |column: Column| {
-            let rows = column.len();
-            self.body.evaluate(Input::whole(
-                &Chunk::new(vec![column], rows),
-                input.context,
-                input.memory,
-            ))
+        let chunk = input.chunk.project(&self.positions);
+        let input = input.over(&chunk);
+        let Some(results) = self.results(input) else {
+            return self.body.evaluate(input);
         };
-        let column = input.column(self.position);
-        let Column::Dictionary(Dictionary { codes, entries }) = &column else {
-            return run(column);
-        };
+        let columns: Vec<Column> = (0..self.positions.len())
+            .map(|at| input.column(at))
+            .collect();
+        let mut dictionaries = columns.iter().filter_map(as_dictionary);
+        let first = dictionaries.next().map(|first| first.codes.clone());
+        let codes = dictionaries.fold(first.unwrap_or_default(), |codes, next| {
+            let base = next.entries.len() as u32;
+            let combined = codes.iter().zip(&next.codes).map(|(a, b)| a * base + b);
+            combined.collect::<Vec<u32>>().into()
+        });
+        Ok(Column::dictionary(codes, results))
+    }
 
-        self.latest
-            .take_if(|memo| !Arc::ptr_eq(&memo.entries, entries));
-        let fresh = || Memo {
-            entries: entries.clone(),
-            rows_seen: 0,
-            results: None,
+    /// The body's value for each combination of entries, if that is worth having.
+    fn results(&mut self, input: Input<'_>) -> Option<Arc<Flat>> {
+        let entries_of = |column| Some(as_dictionary(column)?.entries.clone());
+        let entries = input.chunk.columns().iter().map(entries_of);
+        let entries: Vec<Arc<Flat>> = entries.collect::<Option<_>>()?;
+        let count = entries
+            .iter()
+            .try_fold(1_usize, |n, it| n.checked_mul(it.len()))?;
+        if entries.len() > 1 && count > MOST_COMBINATIONS {
+            return None;
+        }
+        let is_same = |memo: &Memo| {
+            memo.entries
+                .iter()
+                .zip(&entries)
+                .all(|(a, b)| Arc::ptr_eq(a, b))
         };
-        let memo = self.latest.get_or_insert_with(fresh);
+        self.latest.take_if(|memo| !is_same(memo));
+        let memo = self.latest.get_or_insert_with(|| Memo {
+            entries,
+            rows_seen: 0,
+            results: Results::Untried,
+        });
         // Waiting until as many rows as entries have come keeps a large dictionary with few
         // rows from costing more than twice what the rows alone would.
-        memo.rows_seen += codes.len();
-        if memo.results.is_none() && memo.rows_seen >= entries.len() {
-            memo.results = Some(Arc::new(run(Flat::clone(entries).into())?.to_flat()));
+        memo.rows_seen += input.rows();
+        if matches!(memo.results, Results::Untried) && memo.rows_seen >= count {
+            let all = combinations(&memo.entries, count);
+            memo.results = try_on(&mut self.body, &all, input);
         }
         match &memo.results {
-            Some(results) => Ok(Column::dictionary(codes.clone(), results.clone())),
-            None => run(column),
+            Results::Known { values, .. } => Some(values.clone()),
+            _ => None,
         }
+    }
+}
+
+fn as_dictionary(column: &Column) -> Option<&Dictionary> {
+    match column {
+        Column::Dictionary(dictionary) => Some(dictionary),
+        _ => None,
+    }
+}
+
+/// A row for each of the `count` combinations, in which the last column changes fastest.
+fn combinations(entries: &[Arc<Flat>], count: usize) -> Chunk {
+    if let [only] = entries {
+        return Chunk::new(vec![Flat::clone(only).into()], count);
+    }
+    let mut stride = count;
+    let columns = entries.iter().map(|entries| {
+        stride /= entries.len();
+        let picks = (0..count).map(|row| (row / stride % entries.len()) as u32);
+        entries.take(&picks.collect::<Vec<_>>()).into()
+    });
+    Chunk::new(columns.collect(), count)
+}
+
+fn try_on(body: &mut Node, entries: &Chunk, input: Input<'_>) -> Results {
+    let (context, memory) = (input.context.for_trial(), input.memory.clone());
+    match body.evaluate(Input::whole(entries, &context, &memory)) {
+        Ok(values) if context.warnings().1 == 0 => Results::Known {
+            values: Arc::new(values.to_flat()),
+            _memory: memory,
+        },
+        _ => Results::Flawed,
     }
 }

@@ -91,6 +91,16 @@ pub fn coalesce(lane: Lane, args: &mut [Node], input: Input<'_>) -> Result<Colum
     results.finish(lane, input.memory)
 }
 
+/// Stands only at the root, so `input` is a whole chunk.
+pub fn with(args: &mut [Node], input: Input<'_>) -> Result<Column> {
+    let mut chunk = input.chunk.clone();
+    for arg in args {
+        let column = arg.evaluate(input.over(&chunk))?;
+        chunk.push(column);
+    }
+    Ok(chunk.columns()[chunk.columns().len() - 1].clone())
+}
+
 /// Removes from `rows` those at the ascending positions `chosen`, and returns them.
 fn extract(rows: &mut Vec<u32>, chosen: Vec<u32>) -> Vec<u32> {
     let mut stays = vec![true; rows.len()];

@@ -5,6 +5,10 @@ mod dictionary;
 mod forms;
 mod memory;
 mod node;
+mod reads;
+mod repeated;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -28,7 +32,10 @@ pub struct Evaluator {
 impl Evaluator {
     /// Prepares `expr` for chunks whose columns are `layout`.
     pub fn new(expr: &Expr, layout: &[ColumnId], context: &Arc<Context>) -> Result<Evaluator> {
-        let root = Node::compile(expr, layout, context)?.with_dictionary_shortcuts();
+        let mut root = Node::root(expr, layout, context)?;
+        if context.fast_paths {
+            root = root.with_dictionary_shortcuts(&reads::Reads::Much);
+        }
         Ok(Evaluator {
             root,
             context: context.clone(),
@@ -61,7 +68,7 @@ pub fn evaluate_constant(expr: &Expr, context: &Context) -> Result<Value> {
         return Ok(value.clone());
     }
     let one_row = Chunk::new(Vec::new(), 1);
-    let mut root = Node::compile(expr, &[], context)?;
+    let mut root = Node::root(expr, &[], context)?;
     Ok(root
         .evaluate(Input::whole(
             &one_row,

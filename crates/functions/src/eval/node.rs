@@ -6,8 +6,9 @@ use porpoise_types::{Error, Lane, Result, Value};
 use porpoise_vector::{Chunk, Column, Flat, selection};
 
 use super::dictionary::DictionaryShortcut;
-use super::{TextMemory, call, forms};
-use crate::declare::{Call, Kernel};
+use super::reads::Reads;
+use super::{TextMemory, call, forms, repeated};
+use crate::declare::{Call, Kernel, Stability};
 use crate::{ColumnId, Context, Expr, ExprKind, Form, Function};
 
 #[derive(Clone)]
@@ -27,30 +28,14 @@ enum Operation {
     Call(&'static Function, Kernel),
     Form(Form),
     Shortcut(Box<DictionaryShortcut>),
-}
-
-/// Which of the chunk's columns a subtree reads.
-#[derive(Clone, Copy, PartialEq)]
-enum Reads {
-    Nothing,
-    Only(usize),
-    Several,
-}
-
-impl Reads {
-    fn and(self, other: Reads) -> Reads {
-        match (self, other) {
-            (Reads::Nothing, reads) | (reads, Reads::Nothing) => reads,
-            _ if self == other => self,
-            _ => Reads::Several,
-        }
-    }
+    /// The last argument, over a chunk to which each of the others has added a column.
+    With,
 }
 
 /// The rows to evaluate: all of a chunk, or a selection. Results have a row for each of them.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
-    chunk: &'a Chunk,
+    pub chunk: &'a Chunk,
     selection: Option<&'a [u32]>,
     pub context: &'a Context,
     pub memory: &'a TextMemory,
@@ -64,6 +49,11 @@ impl<'a> Input<'a> {
             context,
             memory,
         }
+    }
+
+    /// The same rows of other columns.
+    pub fn over(self, chunk: &'a Chunk) -> Input<'a> {
+        Input { chunk, ..self }
     }
 
     pub fn rows(&self) -> usize {
@@ -92,13 +82,28 @@ impl<'a> Input<'a> {
 }
 
 impl Node {
-    pub fn compile(expr: &Expr, layout: &[ColumnId], context: &Context) -> Result<Node> {
+    pub fn root(expr: &Expr, layout: &[ColumnId], context: &Context) -> Result<Node> {
+        if !expr.is_volatile() {
+            return Node::compile(expr, layout, context);
+        }
+        let (mut body, mut layout) = (expr.clone(), layout.to_vec());
+        let calls = repeated::extract(&mut body, &mut layout);
+        let args = calls.iter().chain([&body]);
+        let args = args.map(|arg| Node::compile(arg, &layout, context));
+        Ok(Node::new(
+            Operation::With,
+            args.collect::<Result<_>>()?,
+            expr.ty.lane(),
+        ))
+    }
+
+    fn compile(expr: &Expr, layout: &[ColumnId], context: &Context) -> Result<Node> {
         let lane = expr.ty.lane();
         match &expr.kind {
             ExprKind::Column(id) => {
                 let position = layout.iter().position(|column| column == id);
                 let position = position.ok_or_else(|| Error::internal("a column is missing"))?;
-                Ok(Node::column(position, lane))
+                Ok(Node::new(Operation::Column(position), Vec::new(), lane))
             }
             ExprKind::Literal(value) => Ok(Node::literal(value, lane)),
             ExprKind::Call(function, _) => Node::call(function, expr, layout, context),
@@ -114,24 +119,22 @@ impl Node {
     }
 
     fn new(operation: Operation, args: Vec<Node>, lane: Lane) -> Node {
-        let fallible = matches!(&operation, Operation::Call(_, kernel) if !kernel.total);
-        let total = !fallible && args.iter().all(|arg| arg.total);
-        let reads = args
-            .iter()
-            .fold(Reads::Nothing, |reads, arg| reads.and(arg.reads));
+        let (total, reads) = match &operation {
+            Operation::Call(function, _) if function.own_stability() != Stability::Stable => {
+                (false, Reads::Much)
+            }
+            Operation::Call(_, kernel) => (kernel.total, Reads::NOTHING),
+            Operation::Column(position) => (true, Reads::Few(vec![*position])),
+            _ => (true, Reads::NOTHING),
+        };
+        let total = total && args.iter().all(|arg| arg.total);
+        let reads = args.iter().fold(reads, |reads, arg| reads.and(&arg.reads));
         Node {
             operation,
             args,
             lane,
             total,
             reads,
-        }
-    }
-
-    fn column(position: usize, lane: Lane) -> Node {
-        Node {
-            reads: Reads::Only(position),
-            ..Node::new(Operation::Column(position), vec![], lane)
         }
     }
 
@@ -175,34 +178,54 @@ impl Node {
         ))
     }
 
-    /// Lets each largest total subtree over a single column run on that column's dictionary.
-    pub fn with_dictionary_shortcuts(mut self) -> Node {
-        match self.reads {
-            Reads::Only(position) if self.total && !self.args.is_empty() => {
-                let (lane, reads) = (self.lane, self.reads);
-                self.read_first_column();
-                let shortcut = Box::new(DictionaryShortcut::new(position, self));
-                Node {
-                    reads,
-                    ..Node::new(Operation::Shortcut(shortcut), Vec::new(), lane)
-                }
+    /// Lets each largest subtree over the same few columns run on their dictionaries.
+    pub fn with_dictionary_shortcuts(mut self, parent: &Reads) -> Node {
+        // A conjunction of several columns does better by passing on its survivors.
+        let is_and = matches!(self.operation, Operation::Form(Form::And));
+        let positions = match &self.reads {
+            Reads::Few(few) if is_and && few.len() > 1 => {
+                return self.shortcuts_below(&Reads::Much);
             }
-            _ => {
-                self.args = self
-                    .args
-                    .into_iter()
-                    .map(Node::with_dictionary_shortcuts)
-                    .collect();
-                self
+            Reads::Few(few)
+                if self.reads != *parent && !few.is_empty() && !self.args.is_empty() =>
+            {
+                few.clone()
             }
+            reads => {
+                let reads = reads.clone();
+                return self.shortcuts_below(&reads);
+            }
+        };
+        let (lane, total, reads) = (self.lane, self.total, self.reads.clone());
+        self.renumber(&positions);
+        let renumbered = self.reads.clone();
+        let shortcut = DictionaryShortcut::new(positions, self.shortcuts_below(&renumbered));
+        Node {
+            total,
+            reads,
+            ..Node::new(Operation::Shortcut(Box::new(shortcut)), Vec::new(), lane)
         }
     }
 
-    fn read_first_column(&mut self) {
+    fn shortcuts_below(mut self, covered: &Reads) -> Node {
+        let args = self.args.into_iter();
+        self.args = args
+            .map(|arg| arg.with_dictionary_shortcuts(covered))
+            .collect();
+        self
+    }
+
+    /// Makes it read a chunk that has only the columns at `positions`.
+    fn renumber(&mut self, positions: &[usize]) {
+        let renumber =
+            |position: &mut usize| *position = positions.partition_point(|it| it < position);
         if let Operation::Column(position) = &mut self.operation {
-            *position = 0;
+            renumber(position);
         }
-        self.args.iter_mut().for_each(Node::read_first_column);
+        if let Reads::Few(read) = &mut self.reads {
+            read.iter_mut().for_each(renumber);
+        }
+        self.args.iter_mut().for_each(|arg| arg.renumber(positions));
     }
 
     pub fn evaluate(&mut self, input: Input<'_>) -> Result<Column> {
@@ -233,6 +256,7 @@ impl Node {
             Operation::Form(Form::Case) => forms::case(self.lane, &mut self.args, input),
             Operation::Form(Form::Coalesce) => forms::coalesce(self.lane, &mut self.args, input),
             Operation::Shortcut(shortcut) => shortcut.evaluate(input),
+            Operation::With => forms::with(&mut self.args, input),
         }
     }
 

@@ -1,20 +1,28 @@
 //! Making expressions.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use porpoise_types::text::Charset;
 use porpoise_types::{DataType, Error, Lane, Result, Settings, TextType, Value};
 
-use crate::declare::Param;
+use crate::declare::{Param, Stability};
 use crate::scalar::comparison::LOOKUP;
 use crate::{ColumnId, Expr, ExprKind, Form, Written, registry};
 
 impl Expr {
     pub(crate) fn new(kind: ExprKind, ty: DataType, nullable: bool) -> Expr {
-        Expr {
+        static OCCURRENCES: AtomicU64 = AtomicU64::new(1);
+        let mut expr = Expr {
             kind,
             ty,
             nullable,
+            occurrence: 0,
             written: Written::default(),
+        };
+        if expr.own_stability() != Stability::Stable {
+            expr.occurrence = OCCURRENCES.fetch_add(1, Relaxed);
         }
+        expr
     }
 
     pub fn column(id: ColumnId, ty: DataType, nullable: bool) -> Expr {

@@ -12,6 +12,7 @@ use porpoise_types::{DataType, Value};
 pub use written::Written;
 
 use crate::Function;
+use crate::declare::Stability;
 
 /// A bound expression. Every conversion in it is spelled out as a call of `cast`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +21,8 @@ pub struct Expr {
     pub ty: DataType,
     /// Whether clients are told that it may be NULL. Execution does not rely on this.
     pub nullable: bool,
+    /// Tells apart volatile calls that look alike, while copies of one stay equal. Otherwise 0.
+    pub occurrence: u64,
     pub written: Written,
 }
 
@@ -97,9 +100,32 @@ impl Expr {
         columns
     }
 
-    /// Whether it reads no column.
+    /// Whether it has the same value in every row.
     pub fn is_constant(&self) -> bool {
-        self.as_column().is_none() && self.args().iter().all(Expr::is_constant)
+        !self.varies_by_itself() && self.args().iter().all(Expr::is_constant)
+    }
+
+    /// Whether it can differ between rows even if its arguments do not.
+    pub fn varies_by_itself(&self) -> bool {
+        self.as_column().is_some() || self.own_stability() != Stability::Stable
+    }
+
+    /// That of its least stable part.
+    pub fn stability(&self) -> Stability {
+        let args = self.args().iter().map(Expr::stability);
+        args.fold(self.own_stability(), Stability::max)
+    }
+
+    /// Whether it matters how often it is evaluated, so that it may not be copied or moved.
+    pub fn is_volatile(&self) -> bool {
+        self.stability() != Stability::Stable
+    }
+
+    pub(crate) fn own_stability(&self) -> Stability {
+        match self.kind {
+            ExprKind::Call(function, _) => function.own_stability(),
+            _ => Stability::Stable,
+        }
     }
 
     /// Replaces each column for which `replacement` gives an expression.

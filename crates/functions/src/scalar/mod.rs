@@ -11,6 +11,7 @@ mod operands;
 mod samples;
 pub mod string;
 mod temporal;
+pub mod volatile;
 
 use crate::Function;
 
@@ -40,6 +41,10 @@ pub const FAMILIES: &[Family] = &[
     Family {
         title: "Strings",
         tables: &[string::FUNCTIONS],
+    },
+    Family {
+        title: "Chance and side effects",
+        tables: &[volatile::FUNCTIONS],
     },
     Family {
         title: "Dates and times",

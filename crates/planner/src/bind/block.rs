@@ -37,6 +37,10 @@ pub struct Block {
     pub pending: Vec<Subquery>,
     /// The subqueries that are evaluated before grouping, for keys and aggregates.
     pub before_grouping: Vec<Subquery>,
+    /// A column that differs in each row, for the subquery being bound to depend on.
+    pub row_token: Option<(ColumnId, Expr)>,
+    /// Whether it is a subquery in an expression, and so evaluated for each row around it.
+    pub is_in_expression: bool,
     /// What the expression being bound has read of this block, outside aggregates.
     pub uses: Vec<Use>,
     /// How often anything of this block has been referred to.
@@ -165,6 +169,8 @@ pub struct Subquery {
     pub test: Option<Expr>,
     /// The columns through which expressions read its result.
     pub results: Vec<ColumnId>,
+    /// A column that its left input must gain first.
+    pub row_token: Option<(ColumnId, Expr)>,
 }
 
 impl Subquery {
@@ -180,7 +186,7 @@ pub fn attach(plan: Plan, subqueries: impl IntoIterator<Item = Subquery>) -> Pla
     subqueries.into_iter().fold(plan, |left, subquery| {
         Plan::Join(Box::new(Join {
             kind: subquery.kind,
-            left,
+            left: left.map(Vec::from_iter(subquery.row_token)),
             right: subquery.plan,
             conditions: Vec::new(),
             test: subquery.test,

@@ -73,12 +73,7 @@ pub fn bind_query(
     Ok(statement.finish(rows))
 }
 
-/// Binds an expression that reads no table, as in INSERT, DEFAULT and SET.
-pub fn bind_constant(expr: &ast::Expr, catalog: &dyn Catalog, context: &Context) -> Result<Expr> {
-    bind_assigned(expr, &DataType::Null, catalog, context)
-}
-
-/// Like [`bind_constant`], for a value on its way into a column of type `target`. It is not
+/// Binds an expression that reads no table, on its way into a column of type `target`. It is not
 /// converted, but a literal such as `0x41` is a number if the column holds numbers.
 pub fn bind_assigned(
     expr: &ast::Expr,
@@ -145,6 +140,8 @@ struct Binder<'a> {
     blocks: Vec<Block>,
     /// The common table expressions in scope, outermost first.
     ctes: Vec<Cte<'a>>,
+    /// For each open subquery of an expression, how many derived tables were open around it.
+    open_subqueries: Vec<usize>,
 }
 
 impl<'a> Binder<'a> {
@@ -160,6 +157,7 @@ impl<'a> Binder<'a> {
             database: catalog.current_database(),
             blocks: vec![Block::default()],
             ctes: Vec::new(),
+            open_subqueries: Vec::new(),
         }
     }
 
@@ -178,7 +176,11 @@ impl<'a> Binder<'a> {
     }
 
     fn in_new_block<T>(&mut self, bind: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.blocks.push(Block::default());
+        let is_in_expression = self.open_subqueries.last() == Some(&self.statement.open_derived);
+        self.blocks.push(Block {
+            is_in_expression,
+            ..Block::default()
+        });
         let result = bind(self);
         self.blocks.pop();
         result

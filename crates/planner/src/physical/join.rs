@@ -205,7 +205,9 @@ fn as_key(condition: &Expr, [left, right]: &[ColumnSet; 2]) -> Option<JoinKey> {
     let (name @ ("=" | "<=>"), [first, second]) = condition.as_call()? else {
         return None;
     };
-    let fits = |[first, second]: &[&Expr; 2]| reads_only(first, left) && reads_only(second, right);
+    let fits = |[first, second]: &[&Expr; 2]| {
+        reads_only(first, left) && reads_only(second, right) && !condition.is_volatile()
+    };
     let sides = [[first, second], [second, first]].into_iter().find(fits)?;
     Some(JoinKey {
         sides: sides.map(Expr::clone),

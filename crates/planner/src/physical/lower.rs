@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use porpoise_exec::plan::{self, Node, Op};
 use porpoise_functions::aggregate::AggregateCall;
+use porpoise_functions::declare::Stability;
 use porpoise_functions::{ColumnId, ColumnTable, Context, Expr};
 use porpoise_types::Result;
 
@@ -159,10 +160,12 @@ impl Lowering<'_> {
                 Estimate::exactly(0.0),
             ));
         }
-        if let Plan::Scan(scan) = input {
-            return self.scan(scan, conditions, wanted);
-        }
-        let input = self.lower(input, &with_reads(wanted, &conditions))?;
+        let input = match input {
+            Plan::Scan(scan) if !conditions.iter().any(Expr::is_volatile) => {
+                return self.scan(scan, conditions, wanted);
+            }
+            input => self.lower(input, &with_reads(wanted, &conditions))?,
+        };
         Ok(self.selection(input, conditions, wanted))
     }
 
@@ -193,7 +196,8 @@ impl Lowering<'_> {
         mut columns: Vec<(ColumnId, Expr)>,
         wanted: &ColumnSet,
     ) -> Result<Lowered> {
-        columns.retain(|(id, _)| wanted.contains(id));
+        columns
+            .retain(|(id, expr)| wanted.contains(id) || expr.stability() == Stability::Sequential);
         let input = self.lower(
             input,
             &with_reads(wanted, columns.iter().map(|(_, expr)| expr)),

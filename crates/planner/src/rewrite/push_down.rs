@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use porpoise_functions::declare::Stability;
 use porpoise_functions::{ColumnId, Context, Expr};
 use porpoise_types::Lane;
 
@@ -20,8 +21,18 @@ pub struct PushDown<'a> {
 
 impl PushDown<'_> {
     /// The rows of `plan` for which all of `conditions` are true.
-    pub fn push(&self, mut plan: Plan, conditions: Vec<Expr>) -> Plan {
+    pub fn push(&self, plan: Plan, conditions: Vec<Expr>) -> Plan {
+        let (volatile, stable) = conditions.into_iter().partition(Expr::is_volatile);
+        self.push_stable(plan, stable).filter(volatile)
+    }
+
+    fn push_stable(&self, mut plan: Plan, conditions: Vec<Expr>) -> Plan {
+        let is_sequential = |expr: &&Expr| expr.stability() == Stability::Sequential;
         let (below, above) = match plan {
+            // Its values depend on which rows it sees.
+            Plan::Map { .. } | Plan::Aggregate { .. } if plan.exprs().iter().any(is_sequential) => {
+                (Vec::new(), conditions)
+            }
             Plan::Filter {
                 input,
                 conditions: own,
@@ -70,7 +81,7 @@ impl PushDown<'_> {
             }
             let mut moved = condition.clone();
             moved.substitute(&|id| definitions.get(&id).map(|&expr| expr.clone()));
-            if above.is_empty() || is_total(&moved, self.context) {
+            if !moved.is_volatile() && (above.is_empty() || is_total(&moved, self.context)) {
                 fold(&mut moved, self.context);
                 below.push(moved);
             } else {
@@ -133,8 +144,10 @@ impl PushDown<'_> {
         }
 
         let mut own = std::mem::take(&mut join.conditions);
+        let mut volatile = Vec::new();
         if join.kind == JoinKind::Inner {
             own.append(&mut conditions);
+            volatile.extend(own.extract_if(.., |it| it.is_volatile()));
         }
         let mut to_left = self.extract(&mut conditions, &left, &right);
         // What holds of every left row holds of its matches, whatever the kind of join.
@@ -156,7 +169,7 @@ impl PushDown<'_> {
         join.conditions = own;
         Plan::Join(Box::new(join))
             .map(known_mark)
-            .filter(conditions)
+            .filter([conditions, volatile].concat())
     }
 
     /// Takes out the conditions that do not read the `other` side, and adds what the rest imply
@@ -168,7 +181,7 @@ impl PushDown<'_> {
         other: &ColumnSet,
     ) -> Vec<Expr> {
         let mut taken: Vec<Expr> = conditions
-            .extract_if(.., |it| !reads_any(it, other))
+            .extract_if(.., |it| !reads_any(it, other) && !it.is_volatile())
             .collect();
         let implied = |condition| implied::from_disjunction(condition, side, self.context);
         taken.extend(conditions.iter().filter_map(implied));

@@ -35,7 +35,7 @@ fn fold_arguments(expr: &mut Expr, context: &Context) -> bool {
         .iter_mut()
         .map(|arg| fold_arguments(arg, context))
         .collect();
-    if expr.as_column().is_none() && !constant.contains(&false) {
+    if !expr.varies_by_itself() && !constant.contains(&false) {
         return true;
     }
     let constants = expr
@@ -58,7 +58,10 @@ pub fn conjuncts(conditions: Vec<Expr>) -> Vec<Expr> {
     let parts = conditions
         .into_iter()
         .flat_map(|condition| condition.split(Form::And));
-    let mut parts: Vec<Expr> = parts.flat_map(unwrap).collect();
+    let (volatile, stable): (Vec<Expr>, Vec<Expr>) = parts.partition(Expr::is_volatile);
+    let mut parts: Vec<Expr> = stable.into_iter().flat_map(unwrap).collect();
+    // Parts can share a call, as those of a BETWEEN do, and it must be evaluated once.
+    parts.push(Expr::and(volatile));
     parts.retain(|part| truth(part) != Some(true));
     if parts.iter().any(|part| truth(part) == Some(false)) {
         return vec![Expr::boolean(false)];

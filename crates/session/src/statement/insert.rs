@@ -14,7 +14,10 @@ use crate::{Outcome, Session};
 
 pub(super) fn run(session: &mut Session, insert: &Insert) -> Result<Outcome> {
     let (outcome, first_generated) = write(session, insert)?;
-    session.last_insert_id = first_generated.unwrap_or(session.last_insert_id);
+    if let Some(id) = first_generated {
+        session.diagnostics.context.effects.lock().last_insert_id = None;
+        session.last_insert_id = id;
+    }
     Ok(outcome)
 }
 

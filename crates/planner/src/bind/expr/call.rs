@@ -22,7 +22,7 @@ impl<'a> Binder<'a> {
         let name = call.name.name.as_str();
         match (name, &call.args[..]) {
             ("values", [column]) => return self.inserted_value(column),
-            ("last_insert_id", [_]) => return Err(Error::unsupported("LAST_INSERT_ID(expr)")),
+            ("last_insert_id", [id]) => return self.apply("set_last_insert_id", &[id], false),
             ("default", [column]) => return self.default_value(column),
             _ => {}
         }
@@ -49,7 +49,10 @@ impl<'a> Binder<'a> {
             )));
         }
         let args = self.operands(&call.args)?;
-        self.call_on(name, args)
+        match self.call_on(name, args)? {
+            call if call.occurrence != 0 => self.anew_for_each_outer_row(call, self.level()),
+            call => Ok(call),
+        }
     }
 
     /// ANY_VALUE is no aggregate in MySQL. It only hides its argument from ONLY_FULL_GROUP_BY.

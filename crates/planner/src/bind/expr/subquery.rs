@@ -14,7 +14,7 @@ use crate::logical::{JoinKind, Plan};
 
 impl<'a> Binder<'a> {
     pub(super) fn scalar_subquery(&mut self, query: &'a ast::Query, span: Span) -> Result<Operand> {
-        let rows = self.query(query, Purpose::Values)?;
+        let rows = self.subquery(query, Purpose::Values)?;
         if rows.count == Count::Any {
             return self.checked_single_row(rows, span);
         }
@@ -28,6 +28,7 @@ impl<'a> Binder<'a> {
             results: rows.ids(),
             plan: rows.plan,
             test: None,
+            row_token: None,
         })?;
         Ok(values)
     }
@@ -48,12 +49,13 @@ impl<'a> Binder<'a> {
             results: aggregates.iter().map(|(id, _)| *id).collect(),
             plan: rows.plan.aggregate(Vec::new(), aggregates),
             test: None,
+            row_token: None,
         })?;
         Ok(Operand::from_values(values))
     }
 
     pub(super) fn exists(&mut self, query: &'a ast::Query) -> Result<Expr> {
-        let rows = self.query(query, Purpose::Existence)?;
+        let rows = self.subquery(query, Purpose::Existence)?;
         self.mark("exists", for_existence(rows.plan), None)
     }
 
@@ -69,7 +71,7 @@ impl<'a> Binder<'a> {
             return Err(Error::unsupported("LIMIT & IN/ALL/ANY/SOME subquery"));
         }
         let operand = self.operand(operand)?;
-        let rows = self.query(query, Purpose::Values)?;
+        let rows = self.subquery(query, Purpose::Values)?;
         if op != CompareOp::Eq && operand.width() > 1 {
             return Err(wrong_width(1));
         }
@@ -107,12 +109,48 @@ impl<'a> Binder<'a> {
             plan,
             test,
             results: vec![id],
+            row_token: None,
         })?;
         Ok(Expr::column(id, DataType::BOOL, nullable))
     }
 
-    fn add_subquery(&mut self, subquery: Subquery) -> Result<()> {
+    fn subquery(&mut self, query: &'a ast::Query, purpose: Purpose) -> Result<Rows> {
+        self.open_subqueries.push(self.statement.open_derived);
+        let rows = self.query(query, purpose);
+        self.open_subqueries.pop();
+        rows
+    }
+
+    /// A subquery is evaluated once for all outer rows that it cannot tell apart. So a volatile
+    /// call in block `level` is made to read a column in which they all differ.
+    pub(super) fn anew_for_each_outer_row(&mut self, call: Expr, level: usize) -> Result<Expr> {
+        if !self.blocks[level].is_in_expression {
+            return Ok(call);
+        }
+        let outer = &self.blocks[level - 1];
+        if outer.tables.is_empty() && !outer.is_in_expression {
+            return Ok(call);
+        }
+        let id = match &outer.row_token {
+            Some((id, _)) => *id,
+            None => {
+                let unique = self.call("uuid_short", Vec::new())?;
+                let unique = self.anew_for_each_outer_row(unique, level - 1)?;
+                let id = self
+                    .statement
+                    .columns
+                    .add("row".to_owned(), unique.ty.clone());
+                self.blocks[level - 1].row_token = Some((id, unique));
+                id
+            }
+        };
+        let never = self.call("isnull", vec![self.statement.columns.expr(id)])?;
+        Ok(Expr::case(vec![(never, Expr::null(call.ty.clone()))], call))
+    }
+
+    fn add_subquery(&mut self, mut subquery: Subquery) -> Result<()> {
         let block = self.block();
+        subquery.row_token = block.row_token.take();
         block.own.extend(&subquery.results);
         block.pending.push(subquery);
         block.subquery_count += 1;

@@ -1,0 +1,88 @@
+//! The function reference, `docs/functions.md`, made from the declarations.
+
+use crate::declare::{Param, PushDown};
+use crate::scalar::FAMILIES;
+use crate::{Function, aggregate};
+
+const PREAMBLE: &str = "\
+# Functions
+
+<!-- Generated from the declarations: see docs/adding-a-function.md. -->
+
+Each function takes the arguments that MySQL 8.4's does, and converts them in the same way.
+[Compatibility](compatibility.md) lists the differences. Every example here runs as a test.
+";
+
+pub fn markdown() -> String {
+    let mut lines = vec![PREAMBLE.to_owned()];
+    for family in FAMILIES {
+        let mut functions: Vec<&Function> = family.tables.iter().copied().flatten().collect();
+        functions.retain(|function| !function.is_internal());
+        functions.sort_by_key(|function| function.name());
+        lines.push(format!("## {}\n", family.title));
+        lines.extend(functions.into_iter().flat_map(entry));
+        lines.push(String::new());
+    }
+    lines.push("## Aggregates\n".to_owned());
+    for function in aggregate::functions() {
+        let name = function.name.to_uppercase();
+        lines.push(format!("- **`{name}`** {}", function.description));
+    }
+    lines.join("\n") + "\n"
+}
+
+fn entry(function: &Function) -> Vec<String> {
+    let mut line = format!("- **`{}`** {}", signature(function), function.description());
+    let quote = |name: &str| format!("`{}`", name.to_uppercase());
+    let aliases: Vec<String> = function.names().skip(1).map(quote).collect();
+    if !aliases.is_empty() {
+        line += &format!(" Also {}.", aliases.join(", "));
+    }
+    if let PushDown::MysqlBefore((major, minor)) = function.pushed_to() {
+        line += &format!(" MySQL {major}.{minor} differs.");
+    }
+    let examples = function
+        .examples()
+        .iter()
+        .map(|(expression, value)| match *value {
+            "" => format!("  - `{expression}` is empty"),
+            value => format!("  - `{expression}` is `{}`", value.replace('\n', "\\n")),
+        });
+    [line].into_iter().chain(examples).collect()
+}
+
+/// Operators, and functions with a syntax of their own, are shown by their examples.
+fn signature(function: &Function) -> String {
+    let name = function.name().to_uppercase();
+    let call = format!("{}(", function.name());
+    let is_plain = |(example, _): &(&str, &str)| example.to_lowercase().contains(&call);
+    let (required, optional, is_variadic) = function.parameters();
+    if !function.examples().iter().any(is_plain) || required.contains(&Param::Any) {
+        return name;
+    }
+    let word = |param: &Param| format!("{param:?}").to_lowercase();
+    let required: Vec<String> = required.iter().map(word).collect();
+    let mut text = required.join(", ");
+    for param in optional {
+        let comma = if text.is_empty() { "" } else { ", " };
+        text += &format!("[{comma}{}]", word(param));
+    }
+    format!("{name}({text}{})", if is_variadic { ", ..." } else { "" })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{env, fs};
+
+    #[test]
+    fn the_reference_is_up_to_date() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/functions.md");
+        if env::var_os("PORPOISE_WRITE_REFERENCE").is_some() {
+            fs::write(path, super::markdown()).unwrap();
+        }
+        assert!(
+            fs::read_to_string(path).unwrap() == super::markdown(),
+            "run this test with PORPOISE_WRITE_REFERENCE=1"
+        );
+    }
+}

@@ -1,0 +1,22 @@
+//! Functions that can give another value each time, or that change something.
+
+mod effects;
+mod random;
+mod unique;
+
+pub use random::Generator;
+
+use crate::Function;
+
+pub const FUNCTIONS: &[Function] = &[
+    effects::SET_LAST_INSERT_ID,
+    effects::SLEEP,
+    effects::SYSDATE,
+    random::RAND,
+    random::RAND_OF,
+    random::RAND_SEQUENCE,
+    random::RAND_UNSEEDED,
+    random::RANDOM_BYTES,
+    unique::UUID,
+    unique::UUID_SHORT,
+];
