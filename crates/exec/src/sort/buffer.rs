@@ -14,10 +14,13 @@ use super::columns::weight;
 use super::key::{Layout, SortColumn};
 use super::merge;
 use super::ranges::SortedRanges;
-use super::run::{BLOCKS_PER_RUN, LEAST_BLOCK_ROWS, Run};
+use super::run::{BLOCKS_PER_UNIT, LEAST_BLOCK_ROWS, Run};
 use super::task::Task;
 use crate::Sizes;
 use crate::spill::{Content, Kept, Stash};
+
+/// The units of work that a run may weigh. Fewer runs make a spilled sort read less twice.
+const RUN_UNITS: usize = 2;
 
 /// A stable sort of the rows of numbered morsels. Threads may add different morsels at once.
 pub struct SortBuffer {
@@ -170,13 +173,13 @@ impl SortBuffer {
     fn fills(&self, rows: usize, weight: usize, times: usize) -> bool {
         let sizes = self.task.sizes;
         rows >= LEAST_BLOCK_ROWS
-            && (rows * times >= sizes.morsel_rows || weight * times >= sizes.work_bytes)
+            && (rows * times >= sizes.morsel_rows || weight * times >= RUN_UNITS * sizes.work_bytes)
     }
 
     fn sort(&self, batch: &Batch) -> Result<Run> {
         let task = &self.task;
         task.pool().control().check()?;
-        let piece = batch.to_piece(&task.keys, task.limit, BLOCKS_PER_RUN, task)?;
+        let piece = batch.to_piece(&task.keys, task.limit, BLOCKS_PER_UNIT, task)?;
         Ok(Run::from_iter([piece]))
     }
 

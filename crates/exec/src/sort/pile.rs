@@ -166,7 +166,8 @@ impl Coded {
     /// Entries that the rows do not use are copied too, so they must not outweigh the rows.
     fn affords(&self, column: &Column) -> bool {
         let base = column.base();
-        base.len() <= self.lookups_left && base.bytes() <= column.flat_bytes() + SPARE_BYTES
+        let excess = base.bytes().saturating_sub(SPARE_BYTES);
+        base.len() <= self.lookups_left && (excess == 0 || excess <= column.flat_bytes())
     }
 
     fn push(&mut self, column: &Column) {

@@ -8,7 +8,7 @@ use porpoise_vector::Chunk;
 
 use super::batch::Batch;
 use super::key::{SortColumn, compare_rows, key_columns};
-use super::run::{BLOCKS_PER_RUN, Piece, Run};
+use super::run::{BLOCKS_PER_UNIT, Piece, Run};
 use super::slices::Slices;
 use super::splitters::{self, Splitter};
 use super::task::Task;
@@ -137,7 +137,7 @@ impl SortedRanges {
 
     fn set_aside(&self, slices: Slices, limit: usize) -> Result<Run> {
         let (batch, keys, _memory) = slices.finish(&self.task.keys);
-        let piece = batch.to_piece(keys, limit, BLOCKS_PER_RUN, &self.task)?;
+        let piece = batch.to_piece(keys, limit, BLOCKS_PER_UNIT, &self.task)?;
         Ok(Run::from_iter([piece]))
     }
 

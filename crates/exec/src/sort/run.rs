@@ -11,7 +11,8 @@ use super::key::key_columns;
 use super::task::Task;
 use crate::spill::{Content, Held, Kept};
 
-pub(super) const BLOCKS_PER_RUN: usize = 256;
+/// The blocks of a new run, for each unit of work that it weighs.
+pub(super) const BLOCKS_PER_UNIT: usize = 256;
 /// Blocks have at least this many rows, so that an index is smaller than its run.
 pub(super) const LEAST_BLOCK_ROWS: usize = 4;
 
@@ -45,13 +46,15 @@ pub(super) struct Piece {
 }
 
 impl Piece {
-    /// Puts `sorted`, which has rows, in the stash as about `blocks` blocks.
+    /// Puts `sorted`, which has rows, in the stash as about `blocks` blocks for each unit of work.
     pub fn new(sorted: Chunk, memory: Reservation, blocks: usize, task: &Task) -> Result<Piece> {
         let rows = sorted.rows();
+        let units = (memory.bytes() + task.sizes.work_bytes / 2) / task.sizes.work_bytes;
+        let units = units.max(1);
         // A block of few bytes is not worth a read, unless the rows are so wide that it has to do.
-        let least = rows_within(task.sizes.work_bytes / 4096, rows, sorted.bytes());
+        let least = rows_within(task.sizes.work_bytes / 1024, rows, sorted.bytes());
         let least = least.min(task.sizes.chunk_rows / 16).max(LEAST_BLOCK_ROWS);
-        let block_rows = rows.div_ceil(blocks).max(least);
+        let block_rows = rows.div_ceil(blocks * units).max(least);
 
         let mut marks: Vec<u32> = (0..rows as u32 - 1).step_by(block_rows).collect();
         marks.push(rows as u32 - 1);

@@ -355,7 +355,7 @@ fn sort_padded(rows: usize, limit: Option<usize>, padding: fn(usize) -> usize) -
 
 #[test]
 fn many_runs_are_merged_in_several_passes() {
-    assert!(sort_padded(100_000, None, |_| 0) > 2.5);
+    assert!(sort_padded(400_000, None, |_| 0) > 2.5);
 }
 
 #[test]
@@ -366,6 +366,29 @@ fn long_keys_with_a_common_prefix_fit_the_budget() {
 #[test]
 fn wide_rows_that_sort_together_fit_the_budget() {
     assert!(sort_padded(20_000, None, |n| if n < 19_600 { 0 } else { 2000 }) > 1.0);
+}
+
+/// Every run has the same keys, so between two marks lie a block of each and no other mark.
+#[test]
+fn a_range_heavier_than_its_marks_say_is_sorted_in_parts() {
+    let sizes = Sizes {
+        work_bytes: 2 << 10,
+        ..MEDIUM
+    };
+    for limit in [None, Some(1234)] {
+        let pool = Pool::root(1 << 20);
+        let keys = vec![SortColumn::new(0, DataType::BIGINT, false)];
+        let buffer = SortBuffer::new(keys, vec![1], limit, stash(&pool, true), sizes);
+        for run in 0..110 {
+            let mut chunk = integers(0..100);
+            let places: Vec<i64> = (0..100).map(|key| key * 110 + run).collect();
+            chunk.push(Flat::from(places).into());
+            buffer.add_input(run as usize, &chunk).unwrap();
+        }
+        let sorted = buffer.no_more_input().unwrap();
+        let places = read_chunks(&sorted).flat_map(|chunk| numbers(&chunk, 0));
+        assert!(places.eq(0..limit.unwrap_or(11_000) as i64));
+    }
 }
 
 #[test]
