@@ -23,7 +23,7 @@ pub fn to_string(value: ValueRef<'_>, ty: &DataType, settings: &Settings) -> Str
 }
 
 /// Appends a FLOAT or a DOUBLE, in `width` characters if it can.
-pub(crate) fn write_real(out: &mut Vec<u8>, value: f64, ty: &DataType, width: usize) {
+pub fn write_real(out: &mut Vec<u8>, value: f64, ty: &DataType, width: usize) {
     match ty {
         DataType::Float(ty) | DataType::Double(ty) if let Some((_, scale)) = ty.digits => {
             real::write_fixed(out, value, scale);

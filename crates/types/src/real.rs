@@ -66,6 +66,9 @@ impl Digits {
         if precision < DOUBLE_DIGITS {
             return Digits::printed(format_args!("{magnitude:.*e}", precision - 1));
         }
+        if let Some(digits) = Digits::short(magnitude) {
+            return digits;
+        }
         let shortest = Digits::printed(format_args!("{magnitude:e}"));
         // Where two spellings are equally short and equally near, Rust takes the higher and
         // MySQL the even one. Only the last digits that a double has can be in such doubt.
@@ -76,6 +79,24 @@ impl Digits {
             }
         }
         shortest
+    }
+
+    /// The digits of a number such as a price, found without a search. No two numbers of up to 15
+    /// digits are the same double, so one that gives this double back is its shortest spelling.
+    fn short(magnitude: f64) -> Option<Digits> {
+        let millionths = (magnitude * 1e6 + 0.5) as u64;
+        if !(1..10_u64.pow(15)).contains(&millionths) || millionths as f64 / 1e6 != magnitude {
+            return None;
+        }
+        let mut number = itoa::Buffer::new();
+        let text = number.format(millionths);
+        let mut buffer = [0; 32];
+        buffer[..text.len()].copy_from_slice(text.as_bytes());
+        Some(Digits {
+            buffer,
+            count: text.trim_end_matches('0').len(),
+            point: text.len() as i32 - 6,
+        })
     }
 
     fn printed(scientific: std::fmt::Arguments<'_>) -> Digits {
@@ -144,6 +165,9 @@ mod tests {
                 "900719925474099.2",
             ),
             (1.5e-15, DOUBLE_DIGITS, 99, "0.0000000000000015"),
+            (0.00012, DOUBLE_DIGITS, 99, "0.00012"),
+            (-1200.0, DOUBLE_DIGITS, 99, "-1200"),
+            (0.1 + 0.2, DOUBLE_DIGITS, 99, "0.30000000000000004"),
             (1e-16, DOUBLE_DIGITS, 99, "1e-16"),
             (-0.0, DOUBLE_DIGITS, 99, "-0"),
             (16777216.0, FLOAT_DIGITS, 99, "16777200"),

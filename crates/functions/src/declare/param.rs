@@ -1,9 +1,11 @@
 //! The implicit conversions of arguments.
 
 use porpoise_types::text::Charset;
-use porpoise_types::{Coercibility, Collation, DataType, Result, Settings, TextKind, TextType};
+use porpoise_types::{
+    Coercibility, Collation, DataType, DecimalType, Result, Settings, TextKind, TextType, Value,
+};
 
-use crate::Expr;
+use crate::{Expr, ExprKind, Form};
 
 /// What a parameter accepts. Any other argument is converted as MySQL converts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,12 +34,36 @@ impl Param {
                 DataType::varchar(ty.text_length(), Collation::Binary)
             }
             (Param::Text | Param::Bytes, ty) => text_type(ty, settings),
-            (Param::Int, DataType::Bit(_)) => DataType::UNSIGNED_BIGINT,
-            (Param::Int, _) => DataType::BIGINT,
+            (Param::Int, _) => return integer(arg, settings),
             (Param::Number, ty) => number_type(ty),
             (Param::Double, _) => DataType::DOUBLE,
         };
         arg.cast(&ty)
+    }
+}
+
+/// How a value is read as an integer depends on where it comes from. A double out of range is an
+/// error if a function gave it, and is otherwise clamped.
+fn integer(arg: Expr, settings: &Settings) -> Result<Expr> {
+    let is_computed = match &arg.kind {
+        ExprKind::Call(function, _) => !function.is_internal(),
+        ExprKind::Form(form, _) => *form == Form::Coalesce,
+        _ => false,
+    };
+    match (&arg.ty, arg.as_literal()) {
+        (_, Some(Value::Null)) => arg.cast(&DataType::BIGINT),
+        (_, Some(Value::Real(value))) => {
+            let value = Value::int(value.round_ties_even() as i64);
+            Ok(Expr::literal(value, DataType::BIGINT))
+        }
+        (DataType::Bit(_) | DataType::Decimal(DecimalType { unsigned: true, .. }), _) => {
+            arg.cast(&DataType::UNSIGNED_BIGINT)
+        }
+        (DataType::Text(_), _) if !is_computed => Expr::call("as_integer", vec![arg], settings),
+        (DataType::Float(_) | DataType::Double(_), _) if is_computed => {
+            Expr::call("as_integer", vec![arg], settings)
+        }
+        _ => arg.cast(&DataType::BIGINT),
     }
 }
 

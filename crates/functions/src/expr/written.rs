@@ -51,7 +51,7 @@ impl Expr {
         match (self.written.0.as_deref(), self.as_call()) {
             (_, Some(("single_row", [_, value]))) => value.wording(name),
             (Some((text, _)), _) => text.clone(),
-            (None, Some(("cast" | "widen", [arg]))) => arg.wording(name),
+            (None, Some(("cast" | "widen" | "as_integer", [arg]))) => arg.wording(name),
             _ => self.describe_node(name, &|arg| arg.wording(name)),
         }
     }

@@ -1,20 +1,23 @@
 //! Functions that choose among their arguments, and evaluate only the ones they need.
 
-use porpoise_types::{Code, DataType, Error, Result, Settings, i256};
+use porpoise_types::{Code, Coercibility, DataType, Error, Result, Settings, i256};
 use porpoise_vector::Flat;
 
 use crate::Expr;
-use crate::declare::{Batch, Function, Kernel, Nulls, Param};
+use crate::declare::{Batch, Function, Kernel, Nulls, Param, PushDown};
 use crate::unify::{choice, to_common_type};
 
 pub const FUNCTIONS: &[Function] = &[
-    Function::rewrite("if", &[Param::Condition, Param::Any, Param::Any], choose).doc(
-        "The second argument if the first is true, and otherwise the third.",
-        &[("if(1 > 2, 'yes', 'no')", "no"), ("if(null, 1, 2)", "2")],
-    ),
+    Function::rewrite("if", &[Param::Condition, Param::Any, Param::Any], choose)
+        .push_down(PushDown::Mysql)
+        .doc(
+            "The second argument if the first is true, and otherwise the third.",
+            &[("if(1 > 2, 'yes', 'no')", "no"), ("if(null, 1, 2)", "2")],
+        ),
     Function::rewrite("ifnull", &[Param::Any, Param::Any], |args, settings| {
         first_value(args, "ifnull", settings)
     })
+    .push_down(PushDown::Mysql)
     .doc(
         "The first argument, or the second if that is NULL.",
         &[("ifnull(1 / 0, 2)", "2.0000")],
@@ -22,14 +25,21 @@ pub const FUNCTIONS: &[Function] = &[
     Function::rewrite("coalesce", &[Param::Any], |args, settings| {
         first_value(args, "coalesce", settings)
     })
+    .push_down(PushDown::Mysql)
     .variadic()
     .doc(
         "The first argument that is not NULL.",
         &[("coalesce(null, 1, 0.50)", "1.00")],
     ),
-    Function::rewrite("nullif", &[Param::Any, Param::Any], null_if).doc(
-        "NULL if the arguments are equal, and otherwise the first.",
-        &[("nullif('a', 'A')", "NULL"), ("nullif(1, 2)", "1")],
+    Function::rewrite("nullif", &[Param::Any, Param::Any], null_if)
+        .push_down(PushDown::Mysql)
+        .doc(
+            "NULL if the arguments are equal, and otherwise the first.",
+            &[("nullif('a', 'A')", "NULL"), ("nullif(1, 2)", "1")],
+        ),
+    Function::rewrite("name_const", &[Param::Any, Param::Any], named_constant).doc(
+        "The second argument, in a column that the first names. Both must be literals.",
+        &[("name_const('answer', 42)", "42")],
     ),
     Function::new(
         "single_row",
@@ -70,6 +80,29 @@ fn null_if(args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     .convert(args[0].clone(), settings)?;
     let equal = Expr::call("=", args, settings)?;
     choose(vec![equal, Expr::null(DataType::Null), value], settings)
+}
+
+fn named_constant(mut args: Vec<Expr>, _: &Settings) -> Result<Expr> {
+    let is_literal = |arg: &Expr| arg.as_literal().is_some() && !arg.ty.is_temporal();
+    let value = match (args[1].as_call(), &args[1].ty) {
+        (Some(("negate", [value])), _) => value,
+        (Some(("cast", [value])), DataType::Text(text))
+            if text.coercibility == Coercibility::Explicit =>
+        {
+            value
+        }
+        _ => &args[1],
+    };
+    if !is_literal(&args[0]) || !is_literal(value) {
+        let message = "Incorrect arguments to NAME_CONST";
+        return Err(Error::new(Code::WRONG_ARGUMENTS, message));
+    }
+    if args[0].ty == DataType::Null {
+        let message =
+            "The 'NAME_CONST' syntax is reserved for purposes internal to the MySQL server";
+        return Err(Error::new(Code::RESERVED_SYNTAX, message));
+    }
+    Ok(args.remove(1))
 }
 
 fn single_row(batch: &Batch<'_>, too_many: &Error) -> Result<Flat> {

@@ -4,12 +4,13 @@ use porpoise_types::{DataType, Result};
 use porpoise_vector::{Flat, Values, selection};
 
 use super::operands::zip_with;
-use crate::declare::{Binding, Function, Kernel, Nulls, Param};
+use crate::declare::{Binding, Function, Kernel, Nulls, Param, PushDown};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::new("not", &[Param::Condition], condition, |_| {
         Kernel::total(|batch| Values::from(has_truth(&batch.args[0], false)).into())
     })
+    .push_down(PushDown::Mysql)
     .doc(
         "1 for zero, and 0 for any other number.",
         &[("not 0.1", "0"), ("not null", "NULL")],
@@ -28,6 +29,7 @@ pub const FUNCTIONS: &[Function] = &[
             })
         },
     )
+    .push_down(PushDown::Mysql)
     .doc(
         "Whether exactly one of two conditions holds.",
         &[("2 xor 0", "1"), ("1 xor null", "NULL")],
@@ -36,12 +38,14 @@ pub const FUNCTIONS: &[Function] = &[
         Kernel::total(|batch| fill_nulls(vec![0; batch.rows], &batch.args[0], 1))
     })
     .nulls(Nulls::Absorbed)
+    .push_down(PushDown::Mysql)
     .doc(
         "Whether a value is NULL.",
         &[("isnull(1 / 0)", "1"), ("'' is null", "0")],
     ),
     Function::new("istrue", &[Param::Condition], condition, |_| test_for(true))
         .nulls(Nulls::Absorbed)
+        .push_down(PushDown::Mysql)
         .doc(
             "IS TRUE: whether a value is neither zero nor NULL.",
             &[("2 is true", "1"), ("null is true", "0")],
@@ -50,6 +54,7 @@ pub const FUNCTIONS: &[Function] = &[
         test_for(false)
     })
     .nulls(Nulls::Absorbed)
+    .push_down(PushDown::Mysql)
     .doc(
         "IS FALSE: whether a value is zero.",
         &[("0 is false", "1"), ("null is false", "0")],

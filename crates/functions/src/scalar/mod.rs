@@ -1,11 +1,13 @@
 //! The scalar functions, a module for each family.
 
 pub mod arithmetic;
+mod bits;
 mod cast;
 pub mod comparison;
 mod constant;
 mod control;
 mod logic;
+mod math;
 mod operands;
 #[cfg(test)]
 mod samples;
@@ -25,6 +27,14 @@ pub const FAMILIES: &[Family] = &[
     Family {
         title: "Arithmetic",
         tables: &[arithmetic::FUNCTIONS],
+    },
+    Family {
+        title: "Mathematics",
+        tables: &[math::FUNCTIONS],
+    },
+    Family {
+        title: "Bits",
+        tables: &[bits::FUNCTIONS],
     },
     Family {
         title: "Comparison",

@@ -70,3 +70,28 @@ where
     }
     results
 }
+
+/// Applies `f` to each value.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+pub fn map_each<A, R, F>(values: &[A], f: F) -> Vec<R>
+where
+    A: Copy,
+    R: Copy + Default,
+    F: Fn(A) -> R,
+{
+    let mut results = vec![R::default(); values.len()];
+    for (result, &value) in results.iter_mut().zip(values) {
+        *result = f(value);
+    }
+    results
+}
+
+/// Whether `test` holds for every value. It never stops early, and so vectorizes.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+pub fn holds_for_all<A: Copy, F: Fn(A) -> bool>(values: &[A], test: F) -> bool {
+    let mut failures = 0_u64;
+    for &value in values {
+        failures |= u64::from(!test(value));
+    }
+    failures == 0
+}

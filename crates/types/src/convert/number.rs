@@ -151,7 +151,7 @@ impl Conversion<'_> {
     /// Reads only the digits before any point or exponent.
     fn leading_int(&mut self, text: &[u8], input: Input<'_>, unsigned: bool) -> i64 {
         let mut scanner = Scanner::new(text);
-        scanner.skip_spaces();
+        scanner.take_while(|byte| matches!(byte, b' ' | b'\t'));
         scanner.sign();
         let digits = scanner.digits();
         let number = NumberText::scan(&text[..text.len() - scanner.rest().len()]);

@@ -133,6 +133,7 @@ impl Code {
     pub const DIVISION_BY_ZERO: Code = Code::new(1365, "22012");
     pub const WRONG_VALUE_FOR_FIELD: Code = Code::new(1366, "HY000");
     pub const ILLEGAL_VALUE_FOR_TYPE: Code = Code::new(1367, "22007");
+    pub const RESERVED_SYNTAX: Code = Code::new(1382, "HY000");
     pub const KEY_PART_ZERO: Code = Code::new(1391, "HY000");
     pub const DATA_TOO_LONG: Code = Code::new(1406, "22001");
     pub const CANT_CREATE_GEOMETRY: Code = Code::new(1416, "22003");
@@ -156,6 +157,7 @@ impl Code {
     pub const INVALID_YEAR_LENGTH: Code = Code::new(1818, "HY000");
     pub const CASCADE_TOO_DEEP: Code = Code::new(3008, "HY000");
     pub const INVALID_FIELD_SIZE: Code = Code::new(3013, "HY000");
+    pub const INVALID_LOGARITHM: Code = Code::new(3020, "2201E");
     pub const AGGREGATE_IN_UNION_ORDER: Code = Code::new(3028, "HY000");
     pub const AGGREGATE_IN_PLAIN_ORDER: Code = Code::new(3029, "HY000");
     pub const ORDER_NOT_IN_DISTINCT: Code = Code::new(3065, "HY000");
@@ -168,6 +170,7 @@ impl Code {
     pub const JSON_TOO_DEEP: Code = Code::new(3157, "22032");
     pub const CAPACITY_EXCEEDED: Code = Code::new(3170, "HY000");
     pub const TOO_BIG_ENUM: Code = Code::new(3504, "HY000");
+    pub const BITWISE_OPERAND_SIZES: Code = Code::new(3513, "HY000");
     pub const LOCK_NOWAIT: Code = Code::new(3572, "HY000");
     pub const DEFAULT_AS_VALUE: Code = Code::new(3774, "HY000");
     pub const CHECK_VIOLATED: Code = Code::new(3819, "HY000");

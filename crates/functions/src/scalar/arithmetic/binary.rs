@@ -10,7 +10,7 @@ use porpoise_vector::{Flat, NullBuffer, Values, Width, selection};
 use super::exact::{ExactOperator, Outcome};
 use super::{Digits, Operator, overflow};
 use crate::declare::{Batch, Call, Kernel};
-use crate::scalar::operands::{Operands, position, zip_with};
+use crate::scalar::operands::{Operands, holds_for_all, position, zip_with};
 
 pub fn kernel(operator: Operator, call: &mut Call<'_>) -> Result<Kernel> {
     let site = Site {
@@ -81,10 +81,9 @@ fn apply_to_reals(operator: Operator, left: &[f64], right: &[f64]) -> Outcome {
             zip_with(left, right, |a, b| if b == 0.0 { b } else { a / b })
         }
     };
-    // Counting vectorizes, and searching does not.
-    let overflow = match results.iter().filter(|result| !result.is_finite()).count() {
-        0 => None,
-        _ => results.iter().position(|result| !result.is_finite()),
+    let overflow = match holds_for_all(&results, f64::is_finite) {
+        true => None,
+        false => results.iter().position(|result| !result.is_finite()),
     };
     Outcome {
         values: results.into(),

@@ -6,9 +6,9 @@ use porpoise_types::decimal::{self, Wide};
 use porpoise_types::{ValueRef, i256};
 use porpoise_vector::{Values, Width};
 
-use super::Operator;
 use super::divisor::Divisor;
 use super::integers::{Difference, Product, Quotient, Remainder, Sum, combine};
+use super::{Operator, Rounding};
 use crate::scalar::operands::{Operands, paired_rows, position};
 
 /// An operator, with the digits that its operands and its result hold after the point.
@@ -93,7 +93,7 @@ impl ExactOperator {
             Operator::Subtract => combine::<Difference>(left, right),
             Operator::Multiply => combine::<Product>(left, right),
             Operator::Divide | Operator::IntDivide => divisor
-                .and_then(|divisor| divisor.quotients(left))
+                .and_then(|divisor| divisor.quotients(left, Rounding::TowardZero))
                 .or_else(|| combine::<Quotient>(left, right)),
             Operator::Remainder => divisor
                 .and_then(|divisor| divisor.remainders(left))
@@ -135,7 +135,7 @@ impl ExactOperator {
 }
 
 /// Multiplies exact values by ten to the power of `digits`.
-fn scale_up(values: &Values, digits: u8) -> Option<Cow<'_, Values>> {
+pub fn scale_up(values: &Values, digits: u8) -> Option<Cow<'_, Values>> {
     if digits == 0 {
         return Some(Cow::Borrowed(values));
     }

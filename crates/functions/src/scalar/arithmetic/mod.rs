@@ -1,4 +1,4 @@
-//! The arithmetic operators, ABS and ROUND.
+//! The arithmetic operators and ABS.
 //!
 //! `typing` gives result types and `binary` makes kernels. Exact results come from `exact`, which
 //! lines up the decimal points and leaves the loops to `integers` and `divisor`.
@@ -7,19 +7,22 @@ mod binary;
 mod divisor;
 mod exact;
 mod integers;
-mod round;
+mod rounding;
 mod sign;
 #[cfg(test)]
 mod tests;
 mod typing;
 
-pub use exact::ExactOperator;
-pub use integers::magnitude_bits;
+pub use binary::first_outside;
+pub use exact::{ExactOperator, scale_up};
+pub use integers::{Integer, magnitude_bits};
 use porpoise_types::{Code, DataType, Error};
+pub use rounding::Rounding;
 use sign::Change;
-pub use typing::{Digits, real_type};
+pub use sign::convert_number;
+pub use typing::{Digits, integer_result, real_type};
 
-use crate::declare::{Call, Function, Nulls, Param};
+use crate::declare::{Call, Function, Nulls, Param, PushDown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
@@ -59,6 +62,7 @@ macro_rules! operator {
             |call| typing::result_type($operator, call),
             |call| binary::kernel($operator, call),
         )
+        .push_down(PushDown::Mysql)
     };
 }
 
@@ -95,6 +99,7 @@ pub const FUNCTIONS: &[Function] = &[
         typing::int_quotient_type,
         |call| binary::kernel(Operator::IntDivide, call),
     )
+    .push_down(PushDown::Mysql)
     .nulls(Nulls::Added)
     .doc(
         "The quotient without its fraction, or NULL for a zero divisor.",
@@ -114,6 +119,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("negate", &[Param::Any], sign::negate_type, |call| {
         sign::kernel(Change::Negate, call)
     })
+    .push_down(PushDown::Mysql)
     .doc(
         "Unary minus.",
         &[
@@ -124,28 +130,12 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("abs", &[Param::Any], sign::abs_type, |call| {
         sign::kernel(Change::Abs, call)
     })
+    .push_down(PushDown::Mysql)
     .doc("The absolute value.", &[("abs(-1.50)", "1.50")]),
-    Function::new(
-        "round",
-        &[Param::Any, Param::Int],
-        round::result_type,
-        round::kernel,
-    )
-    .optional(1)
-    .doc(
-        "Rounds to a number of places, which is zero if left out and may be negative. Halves \
-             of exact numbers go away from zero, and those of doubles to the even neighbour.",
-        &[
-            ("round(2.5)", "3"),
-            ("round(2.5e0)", "2"),
-            ("round(1.255, 2)", "1.26"),
-            ("round(1250, -2)", "1300"),
-        ],
-    ),
 ];
 
 /// The error that the result of a call does not fit its type.
-fn overflow(call: &Call<'_>) -> Error {
+pub fn overflow(call: &Call<'_>) -> Error {
     call.expr
         .error(|text| out_of_range(call.result_type(), text))
 }

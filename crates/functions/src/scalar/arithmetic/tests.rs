@@ -1,11 +1,11 @@
 //! The expected values and types are MySQL's.
 
-use porpoise_types::i256;
+use porpoise_types::{decimal, i256};
 use porpoise_vector::{Values, Width};
 
 use super::divisor::Divisor;
 use super::integers::{Product, Sum, combine};
-use super::{ExactOperator, Operator};
+use super::{ExactOperator, Operator, Rounding};
 use crate::scalar::samples::{check, check_types};
 
 #[test]
@@ -120,7 +120,7 @@ fn reciprocals_agree_with_division() {
             continue;
         };
         let (quotients, remainders) = (
-            divisor.quotients(&values).unwrap(),
+            divisor.quotients(&values, Rounding::TowardZero).unwrap(),
             divisor.remainders(&values).unwrap(),
         );
         for (row, &value) in values.exact::<i256>().iter().enumerate() {
@@ -130,6 +130,33 @@ fn reciprocals_agree_with_division() {
                 value % by,
                 "{value} % {by}"
             );
+        }
+    }
+}
+
+#[test]
+fn digits_are_dropped_alike_in_every_width() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..20_000 {
+        let (values, digits) = (random_values(&mut random, 3), random.u8(..24));
+        let unit = decimal::pow10(digits);
+        let [nearest, cut, down, up] = [
+            Rounding::Nearest,
+            Rounding::TowardZero,
+            Rounding::Down,
+            Rounding::Up,
+        ]
+        .map(|rounding| rounding.drop_digits(&values, digits));
+        for (row, &value) in values.exact::<i256>().iter().enumerate() {
+            let found = [&nearest, &cut, &down, &up].map(|results| results.exact::<i256>()[row]);
+            let (quotient, step) = (value / unit, (value % unit).signum());
+            let expected = [
+                decimal::rescale(value, digits, 0).unwrap(),
+                quotient,
+                quotient + step.min(i256::ZERO),
+                quotient + step.max(i256::ZERO),
+            ];
+            assert_eq!(found, expected, "{value} by {digits} digits");
         }
     }
 }

@@ -91,6 +91,15 @@ impl Digits {
     }
 }
 
+/// The BIGINT that a function such as FLOOR gives, to which MySQL allows a spare digit.
+pub fn integer_result(unsigned: bool) -> DataType {
+    let ty = IntType::new(IntSize::Big, unsigned);
+    DataType::Int(IntType {
+        digits: ty.digits + 1,
+        ..ty
+    })
+}
+
 /// Hidden digits past [`PRODUCT_HELD`] give way to the whole digits that 256 bits must hold.
 fn most_held(whole: u8) -> u8 {
     decimal::MAX_DIGITS.saturating_sub(whole).max(PRODUCT_HELD)

@@ -1,12 +1,12 @@
 //! Loops for casts from integers and decimals.
 
-use std::ops::{Add, Div, Mul, Neg};
-
 use porpoise_types::{DataType, DecimalType, Result, decimal, i256};
-use porpoise_vector::{Exact, Values, Width, with_width};
+use porpoise_vector::{Values, Width};
 
 use super::Pair;
 use crate::declare::Kernel;
+use crate::scalar::arithmetic::{Rounding, scale_up};
+use crate::scalar::operands::map_each;
 
 /// The loop for a pair, if it is one of numbers.
 pub fn kernel(pair: &Pair) -> Option<Result<Kernel>> {
@@ -19,7 +19,7 @@ pub fn kernel(pair: &Pair) -> Option<Result<Kernel>> {
         }
         DataType::Decimal(to) => to,
         // Any number of 18 digits is a BIGINT.
-        DataType::Int(to) if !to.unsigned && !pair.always_fits() => DecimalType::new(18, 0),
+        DataType::Int(to) if !to.unsigned => DecimalType::new(18, 0),
         _ => return None,
     };
     let digits = (whole_digits(to) + to.held).min(decimal::MAX_DIGITS);
@@ -67,57 +67,28 @@ fn magnitude(values: &Values) -> i256 {
     least.wrapping_abs().max(greatest)
 }
 
-/// Changes the digits held after the point, in the narrowest width that cannot overflow.
+/// Changes the digits held after the point.
 fn rescale(values: &Values, from: u8, to: u8) -> Values {
-    if from == to {
-        return values.clone();
+    if to <= from {
+        return Rounding::Nearest.drop_digits(values, from - to);
     }
-    let factor = decimal::pow10(from.abs_diff(to));
-    let reach = match to > from {
-        true => magnitude(values).checked_mul(factor),
-        false => magnitude(values).checked_add(factor),
-    };
-    let Some(reach) = reach else {
+    let Some(scaled) = scale_up(values, to - from) else {
         // Only the slot of a NULL can be too large for its type.
         let scaled = |&value| decimal::rescale(value, from, to).unwrap_or_default();
-        return values
-            .exact::<i256>()
-            .iter()
-            .map(scaled)
-            .collect::<Vec<_>>()
-            .into();
+        let items = values.exact::<i256>();
+        return items.iter().map(scaled).collect::<Vec<_>>().into();
     };
-    with_width!(Width::of(reach.max(factor)), T => match to > from {
-        true => multiply(&values.exact::<T>(), T::from_i256(factor)).into(),
-        false => Values::from(divide_rounding(&values.exact::<T>(), T::from_i256(factor))).narrowed(),
-    })
-}
-
-fn multiply<T: Exact + Mul<Output = T>>(values: &[T], factor: T) -> Vec<T> {
-    values.iter().map(|&value| value * factor).collect()
-}
-
-fn divide_rounding<T>(values: &[T], divisor: T) -> Vec<T>
-where
-    T: Exact + Add<Output = T> + Div<Output = T> + Neg<Output = T>,
-{
-    let (zero, half) = (T::from_i64(0), divisor / T::from_i64(2));
-    let round = |&value| (value + if value < zero { -half } else { half }) / divisor;
-    values.iter().map(round).collect()
+    scaled.into_owned()
 }
 
 fn to_doubles(values: &Values, held: u8) -> Vec<f64> {
     // Dividing two doubles that are exact rounds only once.
     let is_exact = || magnitude(values) <= i256::from(1_i64 << f64::MANTISSA_DIGITS);
     match (values, decimal::exact_f64_pow10(held)) {
-        (Values::I32(items), Some(unit)) => {
-            items.iter().map(|&item| f64::from(item) / unit).collect()
+        (Values::I32(items), Some(unit)) => map_each(items, move |item| f64::from(item) / unit),
+        (_, Some(unit)) if is_exact() || (held == 0 && values.width() <= Width::I64) => {
+            map_each(&values.exact::<i64>(), move |item| item as f64 / unit)
         }
-        (_, Some(unit)) if is_exact() || (held == 0 && values.width() <= Width::I64) => values
-            .exact::<i64>()
-            .iter()
-            .map(|&item| item as f64 / unit)
-            .collect(),
         _ => values
             .exact::<i256>()
             .iter()

@@ -3,17 +3,23 @@
 //! [`convert::cast`] defines the answers. The common pairs of types have loops of their own.
 
 mod exact;
+mod integer;
 mod narrow;
+mod parse;
+mod print;
 mod store;
 #[cfg(test)]
 mod tests;
 
+pub use integer::as_unsigned;
 use porpoise_types::temporal::{Date, DateTime};
 use porpoise_types::text::Charset;
-use porpoise_types::{Collation, DataType, Result, TextKind, TextType, convert};
+use porpoise_types::{
+    Code, Collation, DataType, Error, Result, Settings, TextKind, TextType, convert,
+};
 use porpoise_vector::{Flat, FlatBuilder, Values};
 
-use crate::declare::{Batch, Call, Function, Kernel, Nulls, Param, map_exact};
+use crate::declare::{Batch, Call, Function, Kernel, Nulls, Param, PushDown, map_exact};
 
 /// The target is the call's result type, which [`Expr::cast`](crate::Expr::cast) sets.
 pub const FUNCTIONS: &[Function] = &[
@@ -24,6 +30,7 @@ pub const FUNCTIONS: &[Function] = &[
         kernel,
     )
     .nulls(Nulls::Added)
+    .push_down(PushDown::Mysql)
     .doc(
         "Converts a value to another type, with a warning if it does not fit.",
         &[
@@ -45,35 +52,31 @@ pub const FUNCTIONS: &[Function] = &[
         "A cast that only gives a number the DECIMAL type of its alternatives.",
         &[],
     ),
+    integer::AS_INTEGER,
     narrow::NARROW,
     store::STORED,
 ];
 
 fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
-    let pair = Pair::of(call);
-    if pair.keeps_values() {
-        return Kernel::total(|batch| batch.args[0].clone());
+    let mut pair = Pair::of(call);
+    if reads_text_column(call) && pair.to.is_numeric() && !matches!(pair.to, DataType::Int(_)) {
+        pair.unsaid.push(Code::TRUNCATED_WRONG_VALUE);
     }
-    match (&pair.from, &pair.to) {
-        (DataType::Date, DataType::DateTime(_)) => map_exact(|date| DateTime::from(Date(date)).0),
-        (DataType::DateTime(_), DataType::Date) => map_exact(|moment| DateTime(moment).date().0),
-        (DataType::Timestamp(from), DataType::DateTime(to)) if from <= to => {
-            let zone = call.settings.time_zone.clone();
-            map_exact(move |micros| DateTime::from_timestamp(micros, &zone).0)
-        }
-        _ if let Some(kernel) = exact::kernel(&pair) => kernel,
-        _ if pair.always_fits() => Kernel::total(move |batch| pair.convert_quietly(batch)),
-        _ => Kernel::fallible(move |batch| {
-            batch.memory.reserve(pair.text_bytes(batch))?;
-            pair.convert_rows(batch)
-        }),
-    }
+    pair.kernel(call)
+}
+
+/// MySQL reads a number from a TEXT or BLOB column without complaining of what follows it.
+fn reads_text_column(call: &Call<'_>) -> bool {
+    let arg = &call.args()[0];
+    arg.as_column().is_some() && matches!(arg.ty, DataType::Text(ty) if ty.kind == TextKind::Large)
 }
 
 #[derive(Clone)]
 struct Pair {
     from: DataType,
     to: DataType,
+    /// The warnings that this conversion keeps to itself.
+    unsaid: Vec<Code>,
 }
 
 impl Pair {
@@ -81,7 +84,45 @@ impl Pair {
         Pair {
             from: call.arg_type(0).clone(),
             to: call.result_type().clone(),
+            unsaid: Vec::new(),
         }
+    }
+
+    fn kernel(self, call: &Call<'_>) -> Result<Kernel> {
+        if self.keeps_values() {
+            return Kernel::total(|batch| batch.args[0].clone());
+        }
+        if call.fast_paths
+            && let Some(kernel) = self.typed_loop(call.settings)
+        {
+            return kernel;
+        }
+        if self.always_fits() {
+            return Kernel::total(move |batch| self.convert_quietly(batch));
+        }
+        Kernel::fallible(move |batch| {
+            batch.memory.reserve(self.text_bytes(batch))?;
+            self.convert_rows(batch)
+        })
+    }
+
+    fn typed_loop(&self, settings: &Settings) -> Option<Result<Kernel>> {
+        Some(match (&self.from, &self.to) {
+            (DataType::Date, DataType::DateTime(_)) => {
+                map_exact(|date| DateTime::from(Date(date)).0)
+            }
+            (DataType::DateTime(_), DataType::Date) => {
+                map_exact(|moment| DateTime(moment).date().0)
+            }
+            (DataType::Timestamp(from), DataType::DateTime(to)) if from <= to => {
+                let zone = settings.time_zone.clone();
+                map_exact(move |micros| DateTime::from_timestamp(micros, &zone).0)
+            }
+            _ => integer::kernel(self)
+                .or_else(|| exact::kernel(self))
+                .or_else(|| parse::kernel(self, settings.sql_mode))
+                .or_else(|| print::kernel(self))?,
+        })
     }
 
     /// Whether only the type changes.
@@ -156,7 +197,11 @@ impl Pair {
 
     fn convert_rows(&self, batch: &Batch<'_>) -> Result<Flat> {
         let (context, mut results) = (batch.context, FlatBuilder::new(self.to.lane()));
-        let warn = &mut |warning| context.warn(warning);
+        let warn = &mut |warning: Error| {
+            if !self.unsaid.contains(&warning.code()) {
+                context.warn(warning);
+            }
+        };
         for row in 0..batch.rows {
             let value = batch.args[0].get(row);
             results.push(

@@ -6,7 +6,7 @@
 use porpoise_types::decimal::NumberText;
 use porpoise_types::temporal::{DateTime, MAX_FRACTION_DIGITS, Time};
 use porpoise_types::{
-    Coercibility, DataType, DecimalType, Members, Settings, Value, convert, decimal, i256,
+    Coercibility, DataType, DecimalType, IntSize, Members, Settings, Value, convert, decimal, i256,
 };
 
 use super::align::{Family, MOMENT, Purpose};
@@ -60,17 +60,19 @@ impl Adapter<'_> {
             return None;
         }
         let value = quiet_value(constant, self.settings)?;
-        let reads_by_column = self.is_column && self.purpose != Purpose::Membership;
+        let reads_by_column = self.is_column && self.purpose != Purpose::Match;
         let is_number = matches!(family, Family::Exact | Family::Real);
         match (self.ty, &value) {
             (_, Value::Null) => None,
-            (DataType::Year, _) if reads_by_column => self.year(&value, from),
+            (DataType::Year, _) if reads_by_column && self.purpose != Purpose::Membership => {
+                self.year(&value, from)
+            }
             (DataType::Int(_) | DataType::Decimal(_), _) => self.number(&value, from),
-            (DataType::Time(_), _) if self.is_column && family != Family::Date => {
+            (DataType::Time(_), _) if reads_by_column && family != Family::Date => {
                 let ty = DataType::Time(MAX_FRACTION_DIGITS);
                 Some(Expr::literal(self.cast(&value, from, &ty)?, ty))
             }
-            (ty, _) if Family::of(ty) == Some(Family::Date) && (self.is_column || !is_number) => {
+            (ty, _) if Family::of(ty) == Some(Family::Date) && (reads_by_column || !is_number) => {
                 self.moment(&value, from)
             }
             (DataType::Enum(members), Value::Bytes(name)) => self.member(members, name, from),
@@ -95,11 +97,17 @@ impl Adapter<'_> {
     fn number(&self, value: &Value, from: &DataType) -> Option<Expr> {
         let is_decimal = matches!(self.ty, DataType::Decimal(_));
         let Digits { scale, held, .. } = Digits::of(self.ty);
+        // Text and doubles are otherwise compared as doubles, which cannot tell BIGINTs apart.
+        let is_read_exactly = match (self.ty, self.purpose) {
+            (DataType::Int(int), Purpose::Match) => self.is_column && int.size < IntSize::Big,
+            (DataType::Int(_), _) => self.is_column,
+            (_, purpose) => !matches!(purpose, Purpose::Membership | Purpose::Match),
+        };
         let scaled = match value {
             Value::Exact(value) if from.is_numeric() => {
                 rescale_exactly(*value, Digits::of(from).held, held)?
             }
-            Value::Bytes(text) if is_decimal || self.is_column => {
+            Value::Bytes(text) if is_read_exactly => {
                 let number = NumberText::scan(text);
                 if number.truncated || (!is_decimal && !number.is_exact_at(0)) {
                     return None;
@@ -113,7 +121,7 @@ impl Adapter<'_> {
                     own,
                 );
             }
-            Value::Real(value) if self.is_column && !is_decimal && value.fract() == 0.0 => {
+            Value::Real(value) if is_read_exactly && !is_decimal && value.fract() == 0.0 => {
                 i256::from_f64(*value)?
             }
             _ => return None,

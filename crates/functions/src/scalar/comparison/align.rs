@@ -3,7 +3,7 @@
 use porpoise_types::temporal::{DateTime, MAX_FRACTION_DIGITS};
 use porpoise_types::text::common_collation;
 use porpoise_types::{
-    Code, DataType, DecimalType, Error, Lane, Result, Settings, TextKind, TextType, Value, decimal,
+    Code, DataType, DecimalType, Error, Result, Settings, TextKind, TextType, Value, decimal,
 };
 
 use super::adapt::adapt;
@@ -14,6 +14,7 @@ use crate::scalar::constant::quiet_value;
 use crate::scalar::string::typing::{convert_args, derivation};
 
 pub const MOMENT: DataType = DataType::DateTime(MAX_FRACTION_DIGITS);
+const SPAN: DataType = DataType::Time(MAX_FRACTION_DIGITS);
 
 /// What the first operand is compared with the others for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,8 +23,10 @@ pub enum Purpose {
     Order,
     /// BETWEEN.
     Range,
-    /// IN.
+    /// IN, with a list that is compared in one type.
     Membership,
+    /// CASE, or IN with any other list. The first operand decides whether strings are dates.
+    Match,
 }
 
 impl Purpose {
@@ -69,30 +72,34 @@ pub fn align(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
             .any(|arg| Family::of(&arg.ty) == Some(family))
     };
     let has_number = has(Family::Exact) || has(Family::Real);
-    let is_time_column = has(Family::Time) && call.args[0].as_column().is_some();
-    let is_mixed = (has_number && (has(Family::Date) || has(Family::Time)))
-        || (is_time_column && has(Family::Text));
-    if is_mixed && !purpose.is_operator() {
-        return Err(Error::unsupported(
-            "BETWEEN or IN that mixes dates or times with values that are neither",
-        ));
-    }
     let is_by_member = adapted
         && call
             .args
             .iter()
             .all(|arg| matches!(arg.ty, DataType::Enum(_)));
-    if has_number && (has(Family::Real) || has(Family::Text)) {
+    let has_temporal = has(Family::Date) || has(Family::Time);
+    let subject = Family::of(&call.args[0].ty);
+    if has_number && (has(Family::Real) || has(Family::Text) || has_temporal) {
         as_reals(call, purpose)?;
     } else if has_number {
         as_exact(call)?;
-    } else if has(Family::Date) {
+    } else if has(Family::Date) && (purpose != Purpose::Match || subject == Some(Family::Date)) {
         as_moments(call, purpose)?;
-    } else if has(Family::Text) && !is_by_member {
+    } else if has(Family::Text) && reads_text_as_time(&call.args, purpose) {
+        convert_each(call, |arg, settings| or_zero(arg, &SPAN, settings))?;
+    } else if (has(Family::Text) && !is_by_member) || has(Family::Date) {
         as_text(call)?;
     }
     type_nulls(call);
     Ok(())
+}
+
+/// A TIME is otherwise compared with text as text.
+fn reads_text_as_time(args: &[Expr], purpose: Purpose) -> bool {
+    let is_time = |arg: &Expr| matches!(arg.ty, DataType::Time(_));
+    let has_constant_time = args.iter().any(|arg| is_time(arg) && arg.is_constant());
+    is_time(&args[0])
+        && (purpose == Purpose::Match || (args[0].as_column().is_some() && has_constant_time))
 }
 
 fn convert_each(
@@ -108,7 +115,7 @@ fn convert_each(
     Ok(())
 }
 
-fn type_nulls(call: &mut Binding<'_>) {
+pub fn type_nulls(call: &mut Binding<'_>) {
     let mut types = call.args.iter().map(|arg| &arg.ty);
     if let Some(ty) = types.find(|ty| **ty != DataType::Null).cloned() {
         let nulls = call.args.iter_mut().filter(|arg| arg.ty == DataType::Null);
@@ -118,27 +125,29 @@ fn type_nulls(call: &mut Binding<'_>) {
 
 fn as_reals(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
     // Numbers that all have a fixed scale, such as FLOAT(7, 3), are told apart only that finely.
-    let is_fixed =
-        purpose != Purpose::Membership && call.args.iter().all(|arg| arg.ty.is_numeric());
+    let is_fixed = purpose.is_operator() && call.args.iter().all(|arg| arg.ty.is_numeric());
     let digits = real_type(call.args.iter().map(|arg| &arg.ty), 0).digits;
+    let Some((_, scale)) = digits.filter(|_| is_fixed) else {
+        return as_doubles(call);
+    };
     convert_each(call, |arg, settings| {
-        let arg = match arg.ty.lane() {
-            Lane::Real => arg,
-            _ => arg.cast(&DataType::DOUBLE)?,
-        };
-        let Some((_, scale)) = digits.filter(|_| is_fixed) else {
-            return Ok(arg);
-        };
         let places = Expr::literal(Value::int(scale), DataType::BIGINT);
-        Expr::call("round", vec![arg, places], settings)
+        Expr::call(
+            "round",
+            vec![arg.cast(&DataType::DOUBLE)?, places],
+            settings,
+        )
     })
 }
 
-fn as_exact(call: &mut Binding<'_>) -> Result<()> {
-    convert_each(call, |arg, settings| match arg.ty.is_temporal() {
-        true => Param::Number.convert(arg, settings),
-        false => Ok(arg),
-    })?;
+pub fn as_doubles(call: &mut Binding<'_>) -> Result<()> {
+    convert_each(call, |arg, _| match arg.ty {
+        DataType::Float(real) | DataType::Double(real) if real.digits.is_none() => Ok(arg),
+        _ => arg.cast(&DataType::DOUBLE),
+    })
+}
+
+pub fn as_exact(call: &mut Binding<'_>) -> Result<()> {
     let Digits { scale, held, .. } = Digits::covering(call.args.iter().map(|arg| &arg.ty));
     convert_each(call, |arg, _| {
         let own = Digits::of(&arg.ty);
@@ -173,22 +182,19 @@ fn as_moments(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
         (_, true) => "TIMESTAMP",
         _ => "DATETIME",
     };
-    convert_each(call, |arg, settings| match arg.ty {
-        DataType::DateTime(_) => Ok(arg),
-        _ if arg.ty.is_temporal() => {
-            let nullable = arg.nullable;
-            Ok(Expr {
-                nullable,
-                ..arg.cast(&MOMENT)?
-            })
+    convert_each(call, |arg, settings| {
+        if purpose.is_operator() && !arg.ty.is_temporal() {
+            check_constant_moment(&arg, name, settings)?;
         }
-        _ => {
-            if purpose.is_operator() {
-                check_constant_moment(&arg, name, settings)?;
-            }
-            text_as_moment(arg, settings)
-        }
+        as_moment(arg, settings)
     })
+}
+
+pub fn as_moment(arg: Expr, settings: &Settings) -> Result<Expr> {
+    match arg.ty {
+        DataType::DateTime(_) => Ok(arg),
+        _ => or_zero(arg, &MOMENT, settings),
+    }
 }
 
 /// The operators refuse a constant that is no date, where IN and BETWEEN only warn.
@@ -207,19 +213,24 @@ fn check_constant_moment(text: &Expr, type_name: &str, settings: &Settings) -> R
     Err(Error::new(Code::WRONG_VALUE, message))
 }
 
-/// Text that is no date compares as the zero date, where a cast would make it NULL.
-fn text_as_moment(text: Expr, settings: &Settings) -> Result<Expr> {
-    let zero = Expr::literal(Value::int(DateTime::ZERO.0), MOMENT);
-    let is_null = Expr::call("isnull", vec![text.clone()], settings)?;
-    let nullable = text.nullable;
-    let moment = Expr::coalesce(vec![text.cast(&MOMENT)?, zero], MOMENT);
+/// What is no date or time compares as zero, where a cast would make it NULL.
+fn or_zero(arg: Expr, ty: &DataType, settings: &Settings) -> Result<Expr> {
+    let nullable = arg.nullable;
+    let converted = if arg.ty.is_temporal() {
+        arg.cast(ty)?
+    } else {
+        let is_null = Expr::call("isnull", vec![arg.clone()], settings)?;
+        let zero = Expr::literal(Value::int(0), ty.clone());
+        let value = Expr::coalesce(vec![arg.cast(ty)?, zero], ty.clone());
+        Expr::case(vec![(is_null, Expr::null(ty.clone()))], value)
+    };
     Ok(Expr {
         nullable,
-        ..Expr::case(vec![(is_null, Expr::null(MOMENT))], moment)
+        ..converted
     })
 }
 
-fn as_text(call: &mut Binding<'_>) -> Result<()> {
+pub fn as_text(call: &mut Binding<'_>) -> Result<()> {
     convert_each(call, |arg, settings| Param::Text.convert(arg, settings))?;
     let derivations: Vec<_> = call.args.iter().map(|arg| derivation(&arg.ty)).collect();
     let (collation, _) = common_collation(&derivations, call.name)?;

@@ -5,7 +5,7 @@ use porpoise_types::{Code, DataType, Error, Result, Settings};
 use super::align::{Family, Purpose, align};
 use super::set;
 use crate::Expr;
-use crate::declare::{Binding, Function, Param};
+use crate::declare::{Binding, Function, Param, PushDown};
 use crate::scalar::constant::quiet_value;
 
 /// The most nodes that copies of the subject may add up to.
@@ -18,7 +18,8 @@ pub static LOOKUP: Function = Function::new(
     |_| Ok(DataType::BOOL),
     set::kernel,
 )
-.variadic();
+.variadic()
+.push_down(PushDown::Mysql);
 
 pub fn rewrite(mut args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     if args.len() == 2 {
@@ -26,17 +27,38 @@ pub fn rewrite(mut args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     }
     let subject = args.remove(0);
     let mut tests = Vec::new();
-    for items in by_family(args) {
+    let (groups, purpose) = group(&subject, args);
+    for items in groups {
         let mut call = Binding {
             name: " IN ",
             args: [subject.clone()].into_iter().chain(items).collect(),
             settings,
         };
-        align(&mut call, Purpose::Membership)?;
+        align(&mut call, purpose)?;
         let items = call.args.split_off(1);
         add_tests(&mut tests, call.args.remove(0), items, settings)?;
     }
     Ok(Expr::or(tests))
+}
+
+/// The items that are compared in the same way, and the rule that finds that way.
+fn group(subject: &Expr, items: Vec<Expr>) -> (Vec<Vec<Expr>>, Purpose) {
+    let is = |family, expr: &Expr| Family::of(&expr.ty) == Some(family);
+    let is_number = |expr: &Expr| is(Family::Exact, expr) || is(Family::Real, expr);
+    let all = || items.iter().chain([subject]);
+    if !all().any(is_number) && all().any(|expr| is(Family::Date, expr)) {
+        return (vec![items], Purpose::Membership);
+    }
+    let kind = |item: &Expr| match is(Family::Exact, subject) {
+        true => is(Family::Exact, item),
+        false => is_number(item),
+    };
+    let is_uniform = |item: &Expr| item.is_constant() && kind(item) == kind(&items[0]);
+    let purpose = match items.iter().all(is_uniform) {
+        true => Purpose::Membership,
+        false => Purpose::Match,
+    };
+    (by_family(items), purpose)
 }
 
 /// MySQL compares each item in the type that it and the subject call for.

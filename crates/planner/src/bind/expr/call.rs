@@ -7,7 +7,7 @@ use porpoise_functions::{Expr, Function, aggregate, registry};
 use porpoise_syntax::ast;
 use porpoise_types::{Code, Error, Result};
 
-use super::operand::Operand;
+use super::operand::{Operand, read_hex_literals};
 use crate::bind::Binder;
 use crate::bind::block::Use;
 use crate::bind::names::no_database;
@@ -98,6 +98,7 @@ impl<'a> Binder<'a> {
     pub(super) fn call_on(&mut self, name: &str, args: Vec<Operand>) -> Result<Expr> {
         let settings = self.settings;
         let function = find(name)?;
+        let args = read_hex_literals(name, args);
         self.with_arguments(args, |args| function.bind(args, settings), Expr::args)
     }
 

@@ -4,7 +4,7 @@ use porpoise_functions::Expr;
 use porpoise_functions::declare::Param;
 use porpoise_syntax::ast::{self, CastType};
 use porpoise_types::{
-    Coercibility, Collation, DataType, Error, RealType, Result, TextKind, TextType,
+    Coercibility, Collation, DataType, Error, Lane, RealType, Result, TextKind, TextType,
 };
 
 use crate::bind::Binder;
@@ -45,7 +45,11 @@ impl<'a> Binder<'a> {
             CastType::Json => DataType::Json,
             CastType::Array(_) => return Err(Error::unsupported("CAST to ARRAY")),
         };
-        self.expr_for(operand, &ty)?.cast(&ty)
+        let value = self.expr_for(operand, &ty)?;
+        match (&ty, value.ty.lane()) {
+            (DataType::Int(_), Lane::Real) => Param::Int.convert(value, self.settings)?.cast(&ty),
+            _ => value.cast(&ty),
+        }
     }
 
     fn cast_to_text(

@@ -73,8 +73,8 @@ impl<'a> Binder<'a> {
         if subject.width() > 1 {
             return Err(wrong_width(1));
         }
-        let when = self.operand(when)?;
-        self.equals(subject, when)
+        let pair = vec![self.repeat(subject)?, self.operand(when)?];
+        self.call_on("when", pair)
     }
 
     fn equals(&mut self, repeated: &Operand, other: Operand) -> Result<Expr> {

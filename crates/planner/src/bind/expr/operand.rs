@@ -71,6 +71,28 @@ impl Binder<'_> {
     }
 }
 
+/// Makes numbers of hexadecimal literals where the other operands, and not the function, decide.
+pub fn read_hex_literals(function: &str, args: Vec<Operand>) -> Vec<Operand> {
+    let any = |args: &[Operand], test: fn(&DataType) -> bool| {
+        let mut args = args.iter();
+        args.any(|arg| matches!(arg, Operand::Scalar(expr) if test(&expr.ty)))
+    };
+    let is_binary =
+        |ty: &DataType| matches!(ty, DataType::Text(text) if text.collation == Collation::Binary);
+    let are_numbers = match function {
+        "&" | "|" | "^" | "~" | "bit_count" => !any(&args, is_binary),
+        "<<" | ">>" => true,
+        "between" | "when" => any(&args, DataType::is_numeric),
+        "in" => any(&args[..1], DataType::is_numeric),
+        _ => false,
+    };
+    let read = |arg: Operand| match arg {
+        Operand::Hex(bytes) if are_numbers => Operand::Scalar(integer(&bytes)),
+        arg => arg,
+    };
+    args.into_iter().map(read).collect()
+}
+
 /// The number that the last eight bytes spell.
 fn integer(bytes: &[u8]) -> Expr {
     let value = bytes
