@@ -73,15 +73,18 @@ def characters(collation: str) -> str:
         characters AS (SELECT * FROM converted WHERE n = 63 OR HEX(c) <> '3F')"""
 
 
-def read_weights(client: list[str], collation: str) -> Weights:
-    """Returns the weights of every character, with a zero between levels."""
-    if collation.endswith("_bin") and collation not in SIMPLE_FILES:
-        return {}
+def read_weight_strings(client: list[str], collation: str) -> dict[int, bytes]:
+    """Returns what WEIGHT_STRING gives for every character."""
     query = f"{characters(collation)} SELECT n, HEX(WEIGHT_STRING(c)) FROM characters"
-    width, code = (4, "H") if collation.startswith("utf8") else (2, "B")
+    return {int(point): bytes.fromhex(digits) for point, digits in ask(client, query)}
+
+
+def split_weights(strings: dict[int, bytes], collation: str) -> Weights:
+    """Returns the weights of every character, with a zero between levels."""
+    width, code = (2, "H") if collation.startswith("utf8") else (1, "B")
     return {
-        int(point): struct.unpack(f">{len(digits) // width}{code}", bytes.fromhex(digits))
-        for point, digits in ask(client, query)
+        point: struct.unpack(f">{len(string) // width}{code}", string)
+        for point, string in strings.items()
     }
 
 
@@ -166,7 +169,7 @@ def simple_table(weights: Weights) -> bytes:
     return bytes(index) + struct.pack(f"<{len(words)}H", *words)
 
 
-def digest(groups: Iterable[tuple[int, ...]]) -> int:
+def digest(groups: Iterable[Iterable[int]]) -> int:
     """Returns a checksum of groups of numbers, as the tests in `recorded.rs` compute it."""
     total = 0
     for group in groups:
@@ -178,7 +181,9 @@ def digest(groups: Iterable[tuple[int, ...]]) -> int:
 
 def write_collation(client: list[str], collation: str) -> str:
     """Writes the files that are taken from a collation, and returns its line of digests."""
-    weights, cases = read_weights(client, collation), read_cases(client, collation)
+    strings, cases = read_weight_strings(client, collation), read_cases(client, collation)
+    has_table = collation in LEVEL_FILES or collation in SIMPLE_FILES
+    weights = split_weights(strings, collation) if has_table else {}
     for number, name in enumerate(LEVEL_FILES.get(collation, ())):
         (DATA / f"unicode_{name}.bin").write_bytes(level_table(level(weights, number)))
     if collation in SIMPLE_FILES:
@@ -186,7 +191,7 @@ def write_collation(client: list[str], collation: str) -> str:
     if collation in CASE_FILES:
         table = b"".join(struct.pack("<III", *case) for case in cases)
         (DATA / f"case_{CASE_FILES[collation]}.bin").write_bytes(table)
-    return f"{collation} {digest(weights[point] for point in sorted(weights))} {digest(cases)}\n"
+    return f"{collation} {digest(strings[point] for point in sorted(strings))} {digest(cases)}\n"
 
 
 def collation_names(client: list[str]) -> str:

@@ -11,6 +11,16 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    /// The arguments, if this is a call of the function.
+    pub fn arguments_of(&self, function: &str) -> Option<&[Expr]> {
+        match &self.kind {
+            ExprKind::Call(call) if call.name.name == function => Some(&call.args),
+            _ => None,
+        }
+    }
+}
+
 impl PartialEq for Expr {
     fn eq(&self, other: &Expr) -> bool {
         self.kind == other.kind
@@ -225,6 +235,9 @@ pub struct When {
 /// | `TRIM([BOTH] [x] FROM s)` | `trim(s[, x])` |
 /// | `TRIM(LEADING [x] FROM s)` | `ltrim(s)`, or `trim_leading(s, x)` |
 /// | `TRIM(TRAILING [x] FROM s)` | `rtrim(s)`, or `trim_trailing(s, x)` |
+/// | `CHAR(a, b USING latin1)` | `char_using(char(a, b), 'latin1')` |
+/// | `WEIGHT_STRING(s AS CHAR(n))` | `weight_string(s, n)` |
+/// | `WEIGHT_STRING(s AS BINARY(n))` | `weight_string(CAST(s AS BINARY(n)))` |
 /// | `a [NOT] REGEXP b`, `RLIKE` | `[NOT] regexp_like(a, b)` |
 /// | `a SOUNDS LIKE b` | `soundex(a) = soundex(b)` |
 /// | `a->'$.p'`, `a->>'$.p'` | `json_extract(a, '$.p')`, and `json_unquote` of that |

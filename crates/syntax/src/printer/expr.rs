@@ -170,6 +170,10 @@ impl Display for Call {
             ("trim", [text, cut]) => write!(f, "trim({cut} FROM {text})"),
             ("trim_leading", [text, cut]) => write!(f, "trim(LEADING {cut} FROM {text})"),
             ("trim_trailing", [text, cut]) => write!(f, "trim(TRAILING {cut} FROM {text})"),
+            ("weight_string", [text, length]) => write!(f, "{name}({text} AS CHAR({length}))"),
+            ("char_using", [bytes, charset]) if let Some(codes) = bytes.arguments_of("char") => {
+                write!(f, "char({} USING {charset})", commas(codes))
+            }
             ("timestampdiff" | "get_format", [first, rest @ ..]) => {
                 write!(f, "{name}({}, {})", keyword_argument(first), commas(rest))
             }

@@ -68,7 +68,8 @@ fn special_syntax_becomes_calls() {
             "DATE_ADD(d, INTERVAL 1 + 1 DAY)",
         ),
         ("1 + INTERVAL(1, 2)", "1 + (interval(1, 2))"),
-        ("CHAR(65 USING latin1)", "CAST(char(65) AS CHAR ASCII)"),
+        ("CHAR(65 USING latin1)", "char(65 USING 'latin1')"),
+        ("WEIGHT_STRING(a AS CHAR(2))", "weight_string(a AS CHAR(2))"),
         ("CONVERT(a, UNSIGNED INTEGER)", "CAST(a AS UNSIGNED)"),
     ]);
 }

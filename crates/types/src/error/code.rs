@@ -136,6 +136,7 @@ impl Code {
     pub const RESERVED_SYNTAX: Code = Code::new(1382, "HY000");
     pub const KEY_PART_ZERO: Code = Code::new(1391, "HY000");
     pub const DATA_TOO_LONG: Code = Code::new(1406, "22001");
+    pub const WRONG_VALUE_FOR_TYPE: Code = Code::new(1411, "HY000");
     pub const CANT_CREATE_GEOMETRY: Code = Code::new(1416, "22003");
     pub const TOO_BIG_SCALE: Code = Code::new(1425, "42000");
     pub const TOO_BIG_PRECISION: Code = Code::new(1426, "42000");
@@ -151,6 +152,7 @@ impl Code {
     pub const TRANSACTION_IN_PROGRESS: Code = Code::new(1568, "25001");
     pub const WRONG_PARAMETER_COUNT: Code = Code::new(1582, "42000");
     pub const FUNCTION_NAME_COLLISION: Code = Code::new(1630, "42000");
+    pub const UNKNOWN_LOCALE: Code = Code::new(1649, "HY000");
     pub const OUT_OF_RANGE: Code = Code::new(1690, "22003");
     pub const TRUNCATE_ILLEGAL_FOREIGN_KEY: Code = Code::new(1701, "42000");
     pub const READ_ONLY_TRANSACTION: Code = Code::new(1792, "25006");

@@ -3,7 +3,7 @@
 //! `tools/collation_data.py` writes the tables. Each entry is three little-endian 32-bit code
 //! points: a character, its upper case and its lower case. They are sorted by the first.
 
-use super::{Charset, Collation, utf8};
+use super::{Charset, Collation};
 use crate::{Error, Result};
 
 fn table(collation: Collation) -> &'static [u8] {
@@ -30,22 +30,30 @@ impl Case {
     /// The few letters whose other case takes more bytes are refused: MySQL converts in place,
     /// and garbles the text after them.
     pub fn append(self, text: &[u8], collation: Collation, out: &mut Vec<u8>) -> Result<()> {
-        match (collation, self) {
-            (Collation::Binary, _) => out.extend_from_slice(text),
-            (_, Case::Upper) if text.is_ascii() => {
-                out.extend(text.iter().map(u8::to_ascii_uppercase));
-            }
-            (_, Case::Lower) if text.is_ascii() => {
-                out.extend(text.iter().map(u8::to_ascii_lowercase));
-            }
+        match collation {
+            Collation::Binary => out.extend_from_slice(text),
+            _ if text.is_ascii() => out.extend(text.iter().map(|&byte| self.of_ascii(byte))),
             _ => self.append_mapped(text, collation, out)?,
         }
         Ok(())
     }
 
-    fn append_mapped(self, mut text: &[u8], collation: Collation, out: &mut Vec<u8>) -> Result<()> {
-        while let Some((point, rest)) = utf8::split_first(text) {
-            let original = &text[..text.len() - rest.len()];
+    /// Changes an ASCII letter, which is the same under every collation, and no other byte.
+    #[inline]
+    pub fn of_ascii(self, byte: u8) -> u8 {
+        let first = match self {
+            Case::Upper => b'a',
+            Case::Lower => b'A',
+        };
+        byte ^ (u8::from(byte.wrapping_sub(first) < 26) << 5)
+    }
+
+    fn append_mapped(self, text: &[u8], collation: Collation, out: &mut Vec<u8>) -> Result<()> {
+        for (point, original) in collation.charset().characters(text) {
+            if let &[byte] = original {
+                out.push(self.of_ascii(byte));
+                continue;
+            }
             match self.look_up(point, collation) {
                 Some(letter) if letter.len_utf8() > original.len() => {
                     let feature = format!("changing the case of U+{point:04X}");
@@ -54,7 +62,6 @@ impl Case {
                 Some(letter) => out.extend(letter.encode_utf8(&mut [0; 4]).bytes()),
                 None => out.extend_from_slice(original),
             }
-            text = rest;
         }
         Ok(())
     }

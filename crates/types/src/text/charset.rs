@@ -157,6 +157,15 @@ impl Charset {
         Cow::Owned(utf8::chars(text).map(byte).collect())
     }
 
+    /// The number of bytes that [`encode`](Charset::encode) gives.
+    #[inline]
+    pub fn encoded_len(self, text: &[u8]) -> usize {
+        match self {
+            Charset::Latin1 => self.char_count(text),
+            _ => text.len(),
+        }
+    }
+
     /// Text of another character set as this one holds it, with `?` for the characters it lacks.
     /// A binary string is taken for the bytes of such text, and is not checked.
     #[inline]
@@ -201,6 +210,17 @@ impl Charset {
     pub fn slice(self, text: &[u8], skip: usize, count: usize) -> &[u8] {
         let rest = &text[self.char_offset(text, skip)..];
         &rest[..self.char_offset(rest, count)]
+    }
+
+    /// Each character's code point and held bytes. A malformed byte is past all code points.
+    #[inline]
+    pub fn characters(self, mut text: &[u8]) -> impl Iterator<Item = (u32, &[u8])> {
+        std::iter::from_fn(move || {
+            let (point, rest) = self.split_first(text)?;
+            let bytes = &text[..text.len() - rest.len()];
+            text = rest;
+            Some((point, bytes))
+        })
     }
 
     /// The first character of `text`, and the bytes after it.

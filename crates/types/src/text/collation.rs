@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::order::Order;
-use super::rule::Rule;
+use super::rule::{MAX_LEVELS, Rule};
 use super::unicode::{Level, PRIMARY, SECONDARY, TERTIARY, VERSION_400, VERSION_520};
 use super::{Charset, known_collations, simple};
 use crate::{Code, Error, Result};
@@ -67,7 +67,7 @@ collations! {
     AsciiGeneralCi = "ascii_general_ci", 11, Ascii;
 }
 
-static LEVELS: [&Level; 3] = [&PRIMARY, &SECONDARY, &TERTIARY];
+static LEVELS: [&Level; MAX_LEVELS] = [&PRIMARY, &SECONDARY, &TERTIARY];
 
 impl Collation {
     pub const DEFAULT: Collation = Collation::Utf8mb4_0900AiCi;
@@ -135,7 +135,8 @@ impl Collation {
         self.name().ends_with("_bin") || self == Collation::Binary
     }
 
-    pub(super) fn ignores_case(self) -> bool {
+    /// Whether a letter equals its other case.
+    pub fn ignores_case(self) -> bool {
         self.name().ends_with("_ci")
     }
 

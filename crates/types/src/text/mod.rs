@@ -13,9 +13,11 @@ mod recorded;
 mod rule;
 #[cfg(test)]
 mod samples;
+mod search;
 mod simple;
 mod unicode;
 mod utf8;
+mod weight_string;
 mod weights;
 
 pub use case::Case;

@@ -1,7 +1,5 @@
 //! Tests against what was recorded: MySQL's answers for every character, and our own keys.
 
-use super::order::Order;
-use super::rule::Rule;
 use super::{Case, Collation, known_collations};
 
 fn characters(collation: Collation) -> impl Iterator<Item = u32> {
@@ -16,17 +14,13 @@ fn digest(sum: u32, group: impl IntoIterator<Item = u32>) -> u32 {
 }
 
 fn weight_digest(collation: Collation) -> u32 {
-    let rule = collation.rule();
-    characters(collation).fold(0, |sum, point| match rule {
-        Rule::Bytes | Rule::PaddedBytes => sum,
-        Rule::PaddedSimple(simple) => digest(sum, simple.weights(point)),
-        Rule::PaddedUnicode(level) => digest(sum, level.weights(point)),
-        Rule::Unicode(levels) => {
-            let parted = levels
-                .iter()
-                .flat_map(|level| std::iter::once(0).chain(level.weights(point)));
-            digest(sum, parted.skip(1))
-        }
+    let mut bytes = Vec::new();
+    let letters = characters(collation).filter_map(char::from_u32);
+    letters.fold(0, |sum, letter| {
+        bytes.clear();
+        let write = |piece: &[u8]| bytes.extend_from_slice(piece);
+        collation.weight_string(letter.encode_utf8(&mut [0; 4]).as_bytes(), write);
+        digest(sum, bytes.iter().copied().map(u32::from))
     })
 }
 

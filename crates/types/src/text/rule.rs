@@ -7,6 +7,9 @@ use super::padded;
 use super::simple::Simple;
 use super::unicode::{END_OF_LEVEL, Level};
 
+/// Letters, accents and case.
+pub(super) const MAX_LEVELS: usize = 3;
+
 #[derive(Clone, Copy)]
 pub(super) enum Rule {
     Bytes,
@@ -29,6 +32,35 @@ impl Rule {
                 let decided = orders.find(|order| order.is_ne());
                 decided.unwrap_or(Ordering::Equal)
             }
+        }
+    }
+
+    /// Equality under which trailing spaces count.
+    pub fn equal_unpadded(self, a: &[u8], b: &[u8]) -> bool {
+        match self {
+            Rule::Bytes | Rule::PaddedBytes => a == b,
+            Rule::PaddedSimple(simple) => simple.compare(a, b).is_eq(),
+            Rule::PaddedUnicode(level) => level.compare(a, b).is_eq(),
+            Rule::Unicode(_) => self.compare(a, b).is_eq(),
+        }
+    }
+
+    #[inline]
+    pub fn levels(self) -> usize {
+        match self {
+            Rule::Unicode(levels) => levels.len(),
+            _ => 1,
+        }
+    }
+
+    /// Hands a character's weights on one of the [levels](Rule::levels) to `each`.
+    #[inline]
+    pub fn weigh(self, level: usize, point: u32, mut each: impl FnMut(u32)) {
+        match self {
+            Rule::Bytes | Rule::PaddedBytes => each(point),
+            Rule::PaddedSimple(simple) => each(simple.weight(point)),
+            Rule::PaddedUnicode(level) => level.weights(point).for_each(each),
+            Rule::Unicode(levels) => levels[level].weights(point).for_each(each),
         }
     }
 

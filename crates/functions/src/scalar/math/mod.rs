@@ -1,7 +1,7 @@
 //! Rounding, powers, logarithms and trigonometry.
 
 mod real;
-mod round;
+pub(super) mod round;
 
 use std::f64::consts::PI;
 

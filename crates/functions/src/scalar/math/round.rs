@@ -191,7 +191,7 @@ fn real_kernel(rounding: Rounding, places: Option<i32>, call: &mut Call<'_>) -> 
 }
 
 /// The double nearest to a power of ten, which `powi` does not always give.
-fn power_of_ten(exponent: i32) -> f64 {
+pub fn power_of_ten(exponent: i32) -> f64 {
     static POWERS: LazyLock<Vec<f64>> = LazyLock::new(|| {
         let power = |exponent| format!("1e{exponent}").parse().unwrap_or(f64::INFINITY);
         (0..=MAX_PLACES).map(power).collect()
@@ -200,7 +200,7 @@ fn power_of_ten(exponent: i32) -> f64 {
 }
 
 #[inline]
-fn to_fraction(value: f64, unit: f64, to_whole: impl Fn(f64) -> f64) -> f64 {
+pub fn to_fraction(value: f64, unit: f64, to_whole: impl Fn(f64) -> f64) -> f64 {
     let scaled = value * unit;
     if scaled.is_finite() {
         to_whole(scaled) / unit

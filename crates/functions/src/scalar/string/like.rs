@@ -1,18 +1,19 @@
 //! The LIKE operator.
 
 use porpoise_types::text::like::Pattern;
-use porpoise_types::text::{Charset, common_collation};
+use porpoise_types::text::{Charset, illegal_mix};
 use porpoise_types::{Code, Collation, DataType, Error, Result, Value};
 use porpoise_vector::{Extent, Flat, Strings};
 
-use super::typing::{constant, convert_args, derivation};
+use super::typing::{compared_under, constant, convert_args, derivation};
 use crate::Expr;
-use crate::declare::{Binding, Call, Function, Kernel, Param};
+use crate::declare::{Binding, Call, Function, Kernel, Param, Prepared, PushDown};
 
 const DEFAULT_ESCAPE: &[u8] = b"\\";
 
 pub const LIKE: Function = Function::new("like", &[Param::Text; 3], result_type, kernel)
     .optional(1)
+    .push_down(PushDown::Mysql)
     .doc(
         "Whether a string matches a pattern, in which `%` is any text and `_` any character.",
         &[
@@ -23,12 +24,11 @@ pub const LIKE: Function = Function::new("like", &[Param::Text; 3], result_type,
     );
 
 fn result_type(call: &mut Binding<'_>) -> Result<DataType> {
-    let operands = [0, 1].map(|index| derivation(call.arg_type(index)));
-    let (collation, _) = common_collation(&operands, call.name)?;
-    convert_args(call, operands.len(), collation)?;
-    if call.args.len() > operands.len() {
-        let escape = escape(call, collation)?;
-        call.args.truncate(operands.len());
+    let collation = compared_under(&call.args, call.name)?;
+    let escape = call.args.get(2).map(|_| escape(call, collation));
+    convert_args(call, 2, collation)?;
+    if let Some(escape) = escape.transpose()? {
+        call.args.truncate(2);
         if escape != DEFAULT_ESCAPE {
             call.args.push(Expr::literal(
                 Value::bytes(escape),
@@ -49,36 +49,39 @@ fn escape(call: &Binding<'_>, collation: Collation) -> Result<Vec<u8>> {
         Some([]) => Ok(vec![0]),
         Some(text) if charset.char_count(text) > 1 => Err(wrong()),
         Some(text) if text.is_ascii() => Ok(text.to_vec()),
-        Some(text) if charset == Charset::Utf8mb4 && collation == Collation::Utf8mb4_0900AiCi => {
-            Ok(text.to_vec())
-        }
-        Some(_) => Err(Error::unsupported(
-            "a non-ASCII ESCAPE outside the default collation",
+        // MySQL compares such an escape with single bytes of the pattern.
+        Some(_) if charset == Charset::Binary || collation.is_exact() => Err(Error::unsupported(
+            "a non-ASCII ESCAPE under a binary collation",
         )),
+        Some(text) if collation.charset().is_valid(text) => Ok(text.to_vec()),
+        Some(_) => {
+            let operands = [0, 1, 2].map(|index| derivation(call.arg_type(index)));
+            Err(illegal_mix(&operands, call.name))
+        }
     }
 }
 
 fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
-    let operands = [0, 1].map(|index| derivation(call.arg_type(index)));
-    let (collation, _) = common_collation(&operands, "like")?;
+    let collation = compared_under(call.args(), "like")?;
     let escape = call
         .take_constant(2)
         .and_then(Value::as_bytes)
         .unwrap_or(DEFAULT_ESCAPE)
         .to_vec();
+    let parse = move |pattern: &[u8]| Pattern::new(pattern, &escape, collation);
 
-    if let Some(pattern) = call.take_constant(1).and_then(Value::as_bytes) {
-        let pattern = Pattern::new(pattern, &escape, collation);
-        return Kernel::total(move |batch| match_all(&pattern, batch.values(0).strings()));
+    if call.fast_paths
+        && let Some(pattern) = call.take_constant(1).and_then(Value::as_bytes)
+    {
+        let pattern = parse(pattern);
+        return Kernel::total(move |batch| match_all(&pattern, batch.texts(0)));
     }
+    let patterns = Prepared::new(call, 1, parse);
     Kernel::total(move |batch| {
-        let pairs = batch
-            .values(0)
-            .strings()
-            .iter()
-            .zip(batch.values(1).strings().iter());
-        let matches = |(text, pattern)| Pattern::new(pattern, &escape, collation).matches(text);
-        pairs.map(matches).map(i8::from).collect::<Vec<_>>().into()
+        let mut patterns = patterns.rows(batch);
+        let matches = |(row, text)| i8::from(patterns.get(row).matches(text));
+        let rows = batch.texts(0).iter().enumerate();
+        rows.map(matches).collect::<Vec<_>>().into()
     })
 }
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use arrow_buffer::Buffer;
 use porpoise_types::{Coercibility, Collation, DataType, Result, Settings, Value};
-use porpoise_vector::{Chunk, Flat};
+use porpoise_vector::{Chunk, Extent, Flat, Strings};
 
 use crate::{ColumnId, Context, Evaluator, Expr};
 
@@ -38,7 +39,7 @@ fn text(text: &str) -> Expr {
 /// The results for [`TEXTS`] beside the numbers -6, 1, 0 and 4, joined by commas.
 fn evaluate(name: &str, args: &[Expr]) -> String {
     let expr = call(name, args).unwrap();
-    let strings: porpoise_vector::Strings = TEXTS.into_iter().collect();
+    let strings: Strings = TEXTS.into_iter().collect();
     let columns = vec![
         Flat::from(strings).into(),
         Flat::from(vec![-6, 1, 0, 4]).into(),
@@ -107,6 +108,28 @@ fn result_types_are_those_of_mysql() {
             "varbinary(50)",
         ),
         ("hex", vec![column()], "varchar(80)"),
+        ("unhex", vec![column()], "varbinary(20)"),
+        (
+            "concat_ws",
+            vec![text("--"), column(), column(), numbers()],
+            "varchar(35)",
+        ),
+        (
+            "replace",
+            vec![column(), text("a"), text("bcd")],
+            "varchar(20)",
+        ),
+        ("lpad", vec![column(), int(5), column()], "varchar(5)"),
+        ("lpad", vec![column(), numbers(), column()], "longtext"),
+        ("format", vec![numbers(), int(2)], "varchar(46)"),
+        ("quote", vec![texts(Collation::Binary)], "varchar(22)"),
+        ("to_base64", vec![column()], "varchar(56)"),
+        ("from_base64", vec![column()], "varbinary(30)"),
+        (
+            "weight_string",
+            vec![texts(Collation::Utf8mb4GeneralCi)],
+            "varbinary(80)",
+        ),
     ];
     for (name, args, expected) in cases {
         assert_eq!(
@@ -165,7 +188,7 @@ fn results_count_against_the_memory_limit_until_the_next_chunk() {
     let expr = call("upper", &[joined]).unwrap();
     let mut evaluator = Evaluator::new(&expr, &[ColumnId(0)], &context).unwrap();
     let mut evaluate = |rows| {
-        let texts: porpoise_vector::Strings = std::iter::repeat_n("", rows).collect();
+        let texts: Strings = std::iter::repeat_n("", rows).collect();
         let chunk = Chunk::new(vec![Flat::from(texts).into()], rows);
         evaluator.evaluate(&chunk).map(|_| pool.used())
     };
@@ -175,4 +198,53 @@ fn results_count_against_the_memory_limit_until_the_next_chunk() {
         evaluate(600).unwrap_err().code(),
         porpoise_types::Code::OUT_OF_MEMORY
     );
+}
+
+/// Strings that follow each other in a buffer, some with gaps, so that a search of the whole
+/// buffer meets text that belongs to no string or to two.
+fn strings_in_one_buffer(rng: &mut fastrand::Rng, pieces: &[&str]) -> Strings {
+    let (mut data, mut extents) = (Vec::new(), Vec::new());
+    for _ in 0..40 {
+        data.extend(std::iter::repeat_n(b'a', rng.usize(..2)));
+        let (start, most) = (data.len(), if rng.bool() { 4 } else { 50 });
+        for _ in 0..rng.usize(..most) {
+            data.extend(pieces[rng.usize(..pieces.len())].bytes());
+        }
+        extents.push(Extent::pack(start, data.len() - start));
+    }
+    Strings::new(extents, Buffer::from_vec(data))
+}
+
+#[test]
+fn a_whole_buffer_gives_what_its_strings_do() {
+    let column = || texts(Collation::DEFAULT);
+    let calls = [
+        ("replace", vec![column(), text("aa"), text("b")]),
+        ("replace", vec![column(), text("ab"), text("abé")]),
+        ("locate", vec![text("aAb"), column()]),
+        ("locate", vec![text("ss"), column()]),
+        ("locate", vec![text("ab"), texts(Collation::Utf8mb4Bin)]),
+        ("upper", vec![column()]),
+        ("substring", vec![column(), int(-3), int(2)]),
+        ("concat", vec![column(), text("-"), column()]),
+    ];
+    let mut rng = fastrand::Rng::with_seed(6);
+    for round in 0..40 {
+        let strings = strings_in_one_buffer(&mut rng, &["a", "A", "b", "s", "ß"][..4 + round % 2]);
+        let rows = strings.len();
+        let chunk = Chunk::new(vec![Flat::from(strings).into()], rows);
+        for (name, args) in &calls {
+            let [fast, general] = [true, false].map(|fast_paths| {
+                let mut context = Context::default();
+                context.fast_paths = fast_paths;
+                let (expr, context) = (call(name, args).unwrap(), Arc::new(context));
+                let mut evaluator = Evaluator::new(&expr, &[ColumnId(0)], &context).unwrap();
+                let results = evaluator.evaluate(&chunk).unwrap();
+                (0..rows)
+                    .map(|row| results.get(row).to_value())
+                    .collect::<Vec<_>>()
+            });
+            assert_eq!(fast, general, "{name} {args:?}");
+        }
+    }
 }

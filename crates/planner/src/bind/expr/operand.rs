@@ -72,7 +72,17 @@ impl Binder<'_> {
 }
 
 /// Makes numbers of hexadecimal literals where the other operands, and not the function, decide.
-pub fn read_hex_literals(function: &str, args: Vec<Operand>) -> Vec<Operand> {
+pub fn read_hex_literals(function: &str, mut args: Vec<Operand>) -> Vec<Operand> {
+    // These would take a string or an integer for digits, and only BIT for a value.
+    if let ("conv" | "bin" | "oct", [Operand::Hex(bytes), ..]) = (function, &args[..])
+        && !bytes.is_empty()
+    {
+        let ty = DataType::Bit(64);
+        args[0] = Operand::Scalar(Expr {
+            ty,
+            ..integer(bytes)
+        });
+    }
     let any = |args: &[Operand], test: fn(&DataType) -> bool| {
         let mut args = args.iter();
         args.any(|arg| matches!(arg, Operand::Scalar(expr) if test(&expr.ty)))

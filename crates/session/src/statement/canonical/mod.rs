@@ -136,6 +136,15 @@ impl Canonical<'_> {
             ("trim", [text, cut]) => trim("", text, cut),
             ("trim_leading", [text, cut]) => trim("leading ", text, cut),
             ("trim_trailing", [text, cut]) => trim("trailing ", text, cut),
+            ("weight_string", [text, length]) => {
+                format!("{name}({} as char({}))", self.expr(text), self.expr(length))
+            }
+            ("char_using", [bytes, charset])
+                if let Some(codes) = bytes.arguments_of("char")
+                    && let ExprKind::Literal(Literal::String { bytes, .. }) = &charset.kind =>
+            {
+                format!("char({} using {})", self.list(codes), bytes.escape_ascii())
+            }
             ("timestampdiff" | "get_format", [first, rest @ ..])
                 if let ExprKind::Literal(Literal::String { bytes, .. }) = &first.kind =>
             {

@@ -199,7 +199,6 @@ impl Parser<'_> {
                 "JSON_VALUE with",
                 &["RETURNING", "NULL", "ERROR", "DEFAULT"],
             )?,
-            "weight_string" => self.refuse("WEIGHT_STRING with", &["AS"])?,
             _ => {}
         }
         Ok(ExprKind::Call(Box::new(Call {

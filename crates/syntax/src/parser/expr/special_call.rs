@@ -3,7 +3,7 @@
 use porpoise_types::Result;
 
 use super::primary::Interval;
-use crate::ast::{BinaryOp, CastType, Encoding, Expr, ExprKind, Ident, TimeUnit};
+use crate::ast::{BinaryOp, CastType, Encoding, Expr, ExprKind, Ident, Literal, TimeUnit};
 use crate::parser::Parser;
 use crate::precedence::Precedence;
 
@@ -41,6 +41,7 @@ impl Parser<'_> {
             "position" => self.position_call(start),
             "substring" | "substr" | "mid" => self.substring(start),
             "trim" => self.trim(start),
+            "weight_string" => self.weight_string(start),
             _ => return Ok(None),
         };
         call.map(Some)
@@ -83,7 +84,9 @@ impl Parser<'_> {
             return Ok(call);
         }
         let bytes = self.node(call, start)?;
-        self.using_charset(bytes)
+        self.expect("USING")?;
+        let charset = self.string_argument(|parser| Ok(parser.encoding_name()?.name.into()))?;
+        Ok(self.implied_call("char_using", vec![bytes, charset], start))
     }
 
     fn using_charset(&mut self, operand: Expr) -> Result<ExprKind> {
@@ -189,5 +192,30 @@ impl Parser<'_> {
         self.expect("FROM")?;
         let args = vec![self.expr()?, first];
         Ok(self.implied_call(of_string, args, start))
+    }
+
+    fn weight_string(&mut self, start: usize) -> Result<ExprKind> {
+        let operand = self.expr()?;
+        let args = if self.eat("AS BINARY") {
+            let to = Box::new(CastType::Binary(Some(self.weighed_length()?)));
+            let operand = Box::new(operand);
+            vec![self.node(ExprKind::Cast { operand, to }, start)?]
+        } else if self.eat_any(&["AS CHAR", "AS CHARACTER"]) {
+            let at = self.offset();
+            let length = Literal::Number(self.weighed_length()?.to_string());
+            let (kind, span) = (ExprKind::Literal(length), self.span_from(at));
+            vec![operand, Expr { kind, span }]
+        } else {
+            self.refuse_features(&[(",", "WEIGHT_STRING with further arguments")])?;
+            vec![operand]
+        };
+        Ok(self.implied_call("weight_string", args, start))
+    }
+
+    fn weighed_length(&mut self) -> Result<u64> {
+        self.parenthesized(|parser| match parser.unsigned()? {
+            0 => Err(parser.expected("a length of at least 1")),
+            length => Ok(length),
+        })
     }
 }
