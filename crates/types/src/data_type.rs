@@ -38,7 +38,7 @@ pub enum DataType {
     Enum(Arc<Members>),
     /// One bit for each member.
     Set(Arc<Members>),
-    /// The document's text, normalized as MySQL prints it.
+    /// The document's text, normalized as MySQL prints it, with [marks](crate::json).
     Json,
     /// MySQL's bytes for the shape, which Porpoise keeps but does not interpret.
     Geometry,

@@ -3,7 +3,7 @@
 use arrow_buffer::i256;
 
 use crate::temporal::{Date, DateTime, Time};
-use crate::{DataType, Members, Settings, ValueRef, decimal, digits, real};
+use crate::{DataType, Members, Settings, ValueRef, decimal, digits, json, real};
 
 /// Appends the text that a client receives for a value. Appends nothing for NULL.
 pub fn write_value(out: &mut Vec<u8>, value: ValueRef<'_>, ty: &DataType, settings: &Settings) {
@@ -11,6 +11,7 @@ pub fn write_value(out: &mut Vec<u8>, value: ValueRef<'_>, ty: &DataType, settin
         ValueRef::Null => {}
         ValueRef::Exact(value) => write_exact(out, value, ty, settings),
         ValueRef::Real(value) => write_real(out, value, ty, usize::MAX),
+        ValueRef::Bytes(bytes) if *ty == DataType::Json => json::write_unmarked(out, bytes),
         ValueRef::Bytes(bytes) => out.extend_from_slice(bytes),
     }
 }

@@ -65,6 +65,13 @@ impl AggregateFunction {
             settings,
         };
         let ty = (self.returns)(&mut binding)?;
+        if distinct && self.name == "count" {
+            let keys = binding
+                .args
+                .into_iter()
+                .map(|arg| arg.into_group_key(settings));
+            binding.args = keys.collect::<Result<_>>()?;
+        }
         Ok(AggregateCall {
             function: self,
             args: binding.args,

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use porpoise_types::{Collation, DataType, Error, Lane, Result, ValueRef, i256};
+use porpoise_types::json::{Comparer, Json};
+use porpoise_types::{Collation, DataType, Lane, Result, ValueRef, i256};
 use porpoise_vector::{Exact, Flat, NullBuffer, Values, Width};
 
 use super::rows::{Seen, bytes_of, grow, without_nulls};
@@ -28,13 +29,9 @@ pub const MAX: AggregateFunction = AggregateFunction {
 
 fn result_type(call: &mut Binding<'_>) -> Result<DataType> {
     expect_one_argument(call)?;
-    match call.arg_type(0) {
-        DataType::Json => return Err(Error::unsupported("comparison of JSON values")),
-        DataType::Enum(_) | DataType::Set(_) => {
-            let text = Param::Text.convert(call.args.remove(0), call.settings)?;
-            call.args.push(text);
-        }
-        _ => {}
+    if matches!(call.arg_type(0), DataType::Enum(_) | DataType::Set(_)) {
+        let text = Param::Text.convert(call.args.remove(0), call.settings)?;
+        call.args.push(text);
     }
     Ok(call.arg_type(0).clone())
 }
@@ -61,6 +58,7 @@ impl Extreme {
             Lane::Real => Bests::Real(Vec::new()),
             Lane::Bytes => Bests::Text(Texts {
                 collation: call.ty.collation(),
+                as_json: (call.ty == DataType::Json).then(Comparer::default),
                 bests: Vec::new(),
                 text_bytes: 0,
             }),
@@ -203,6 +201,7 @@ fn improve<T: Copy + PartialOrd>(bests: &mut [T], groups: &[u32], values: &[T], 
 
 struct Texts {
     collation: Collation,
+    as_json: Option<Comparer>,
     bests: Vec<Option<Box<[u8]>>>,
     text_bytes: usize,
 }
@@ -211,10 +210,11 @@ impl Texts {
     fn improve(&mut self, groups: &[u32], values: &Values, better: Ordering) {
         for (&group, text) in groups.iter().zip(values.strings().iter()) {
             let best = &mut self.bests[group as usize];
-            if best
-                .as_ref()
-                .is_none_or(|best| self.collation.compare(text, best) == better)
-            {
+            let order = best.as_ref().map(|best| match &mut self.as_json {
+                Some(comparer) => comparer.compare(Json(text), Json(best)),
+                None => self.collation.compare(text, best),
+            });
+            if order.is_none_or(|order| order == better) {
                 self.text_bytes += text.len();
                 self.text_bytes -= best.replace(text.into()).map_or(0, |old| old.len());
             }

@@ -54,6 +54,9 @@ impl Expr {
             (ExprKind::Form(Form::Case, _), DataType::Decimal(_), DataType::Text(_)) => {
                 self.print_chosen_result(ty)
             }
+            (_, DataType::Int(_), DataType::Json) if self.is_written_as_condition() => {
+                self.convert("json_boolean", ty)
+            }
             _ => self.convert("cast", ty),
         }
     }
@@ -132,7 +135,16 @@ impl Expr {
     /// Makes it a number, which as a condition is true unless it is zero or NULL.
     pub fn into_condition(self) -> Result<Expr> {
         match self.ty.lane() {
+            _ if self.ty == DataType::Json => self.convert("json_truth", &DataType::BOOL),
             Lane::Bytes => self.cast(&DataType::DOUBLE),
+            _ => Ok(self),
+        }
+    }
+
+    /// What is equal, byte for byte or under its collation, for the values that form one group.
+    pub fn into_group_key(self, settings: &Settings) -> Result<Expr> {
+        match self.ty {
+            DataType::Json => Expr::call("json_key", vec![self], settings),
             _ => Ok(self),
         }
     }

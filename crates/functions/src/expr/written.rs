@@ -12,7 +12,10 @@ const MAX_TEXT: usize = 192;
 
 /// A note on an expression. All notes are equal, so that they keep no two expressions apart.
 #[derive(Clone, Debug, Default)]
-pub struct Written(Option<Arc<(String, Option<Span>)>>);
+pub struct Written {
+    text: Option<Arc<(String, Option<Span>)>>,
+    is_condition: bool,
+}
 
 impl PartialEq for Written {
     fn eq(&self, _: &Written) -> bool {
@@ -29,17 +32,28 @@ impl Hash for Written {
 impl Expr {
     /// Notes a call's place in the statement, and its text with columns as `name` calls them.
     pub fn written_at(mut self, span: Option<Span>, name: &dyn Fn(ColumnId) -> String) -> Expr {
-        if self.as_call().is_some() && self.written.0.is_none() {
+        if self.as_call().is_some() && self.written.text.is_none() {
             let text = self.describe_node(name, &|arg| arg.wording(name));
             let text = text.chars().take(MAX_TEXT).collect();
-            self.written = Written(Some(Arc::new((text, span))));
+            self.written.text = Some(Arc::new((text, span)));
         }
         self
     }
 
+    /// Notes whether it has the form of a condition, as `TRUE` has and `1` has not.
+    pub fn written_as_condition(mut self, is_condition: bool) -> Expr {
+        self.written.is_condition = is_condition;
+        self
+    }
+
+    /// Whether it is `true` or `false` as JSON, rather than a number.
+    pub(crate) fn is_written_as_condition(&self) -> bool {
+        self.written.is_condition
+    }
+
     /// The error that `make` gives for this expression's text, pointing at its place.
     pub(crate) fn error(&self, make: impl FnOnce(&str) -> Error) -> Error {
-        match self.written.0.as_deref() {
+        match self.written.text.as_deref() {
             Some((text, Some(span))) => make(text).at(*span),
             Some((text, None)) => make(text),
             None => make(&self.describe_node(&|_| "?".to_owned(), &|_| "?".to_owned())),
@@ -48,7 +62,7 @@ impl Expr {
 
     /// The text of an argument, without the conversions that nobody wrote.
     fn wording(&self, name: &dyn Fn(ColumnId) -> String) -> String {
-        match (self.written.0.as_deref(), self.as_call()) {
+        match (self.written.text.as_deref(), self.as_call()) {
             (_, Some(("single_row", [_, value]))) => value.wording(name),
             (Some((text, _)), _) => text.clone(),
             (None, Some(("cast" | "widen" | "as_integer", [arg]))) => arg.wording(name),

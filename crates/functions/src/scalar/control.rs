@@ -8,7 +8,7 @@ use crate::declare::{Batch, Function, Kernel, Nulls, Param, PushDown};
 use crate::unify::{choice, to_common_type};
 
 pub const FUNCTIONS: &[Function] = &[
-    Function::rewrite("if", &[Param::Condition, Param::Any, Param::Any], choose)
+    Function::rewrite("if", &[Param::Any; 3], choose)
         .push_down(PushDown::Mysql)
         .doc(
             "The second argument if the first is true, and otherwise the third.",
@@ -62,7 +62,12 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn choose(mut args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
-    let branch = (args.remove(0), args.remove(0));
+    // Unlike any other condition, that of IF reads JSON as a number.
+    let condition = match args.remove(0) {
+        json if json.ty == DataType::Json => json.cast(&DataType::DOUBLE)?,
+        other => other.into_condition()?,
+    };
+    let branch = (condition, args.remove(0));
     choice(vec![branch], args.remove(0), "if", settings)
 }
 

@@ -6,6 +6,7 @@ mod cast;
 pub mod comparison;
 mod constant;
 mod control;
+pub mod json;
 mod logic;
 mod math;
 mod operands;
@@ -59,5 +60,9 @@ pub const FAMILIES: &[Family] = &[
     Family {
         title: "Dates and times",
         tables: &[temporal::FUNCTIONS, temporal::clock::FUNCTIONS],
+    },
+    Family {
+        title: "JSON",
+        tables: json::TABLES,
     },
 ];

@@ -114,12 +114,21 @@ impl Binder<'_> {
         let mut renamed = HashMap::new();
         let (mut keys, mut aggregates) = (Vec::new(), Vec::new());
         for column in &mut rows.columns {
+            if let Some(&id) = renamed.get(&column.id) {
+                column.id = id;
+                continue;
+            }
             let value = self.read(column);
-            column.id = *renamed.entry(column.id).or_insert_with(|| {
+            let key = value.clone().into_group_key(self.settings)?;
+            let id = if key == value {
                 let id = self.statement.columns.add_like(column.id);
-                keys.push((id, value));
+                keys.push((id, key));
                 id
-            });
+            } else {
+                keys.push((self.new_column(&self.label(&key), key.ty.clone()), key));
+                self.any_value(value, &mut aggregates)?
+            };
+            renamed.insert(std::mem::replace(&mut column.id, id), id);
         }
         for key in &mut rows.order {
             key.column = match renamed.get(&key.column) {

@@ -31,9 +31,10 @@ fn a_threshold_reaches_a_scan_unless_that_could_hide_an_error() {
 }
 
 #[test]
-fn json_is_not_a_sort_key() {
+fn json_is_sorted_by_value() {
     check(
         "CREATE TABLE t (j JSON)
-         SELECT j FROM t ORDER BY j => error 1235",
+         INSERT INTO t VALUES ('10'), ('true'), ('9.5')
+         SELECT j FROM t ORDER BY j LIMIT 1 => 9.5",
     );
 }

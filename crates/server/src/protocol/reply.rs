@@ -2,7 +2,7 @@
 
 use porpoise_session::ResultColumn;
 use porpoise_types::display::write_value;
-use porpoise_types::{DataType, Error, Settings, ValueRef};
+use porpoise_types::{DataType, Error, Settings, ValueRef, json};
 use porpoise_vector::Chunk;
 
 use super::Results;
@@ -94,6 +94,12 @@ pub fn row(
         let ty = &column.field.ty;
         match (values.get(row), ty) {
             (ValueRef::Null, _) => out.push(NULL),
+            (ValueRef::Bytes(document), DataType::Json) => {
+                write_counted(
+                    out,
+                    &results.encode(&json::unmarked(document), ty.charset()),
+                );
+            }
             (ValueRef::Bytes(text), _) => write_counted(out, &results.encode(text, ty.charset())),
             (value, DataType::Enum(_) | DataType::Set(_)) => {
                 let mut text = Vec::new();

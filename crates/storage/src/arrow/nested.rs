@@ -137,7 +137,7 @@ fn write_value(out: &mut Vec<u8>, value: ValueRef<'_>, shape: &Shape) {
         (_, Kind::Dictionary { entries, .. }, _) => write_value(out, value, &entries.columns[0]),
         (ValueRef::Real(real), ..) => json::write_double(out, real),
         (ValueRef::Bytes(document), _, DataType::Json) => out.extend_from_slice(document),
-        (ValueRef::Bytes(text), ..) => json::write_string(out, &String::from_utf8_lossy(text)),
+        (ValueRef::Bytes(text), ..) => json::write_string(out, &*String::from_utf8_lossy(text)),
         (ValueRef::Exact(truth), Kind::Bool, _) => {
             out.extend_from_slice(if truth.is_positive() {
                 b"true"

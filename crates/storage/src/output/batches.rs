@@ -1,6 +1,7 @@
 //! Feeding a writer with as many rows at a time as the memory limit allows.
 
-use porpoise_vector::{Chunk, Column, Values};
+use porpoise_types::{DataType, json};
+use porpoise_vector::{Chunk, Column, Flat, Strings, Values};
 
 use super::{ResultWriter, WriteContext, WriteResult};
 
@@ -29,12 +30,36 @@ impl ResultWriter for InBatches<'_> {
             return self.write(&chunk.slice(half, chunk.rows() - half));
         }
         let _claim = memory.reserve(COPIES * bytes)?;
-        self.writer.write(chunk)
+        let fields = self.context.fields;
+        if fields.iter().all(|field| field.ty != DataType::Json) {
+            return self.writer.write(chunk);
+        }
+        let columns = chunk
+            .columns()
+            .iter()
+            .zip(fields)
+            .map(|(column, field)| match field.ty {
+                DataType::Json => without_marks(column),
+                _ => column.clone(),
+            });
+        self.writer
+            .write(&Chunk::new(columns.collect(), chunk.rows()))
     }
 
     fn finish(self: Box<Self>) -> WriteResult {
         self.writer.finish()
     }
+}
+
+/// Documents as a client sees them.
+fn without_marks(column: &Column) -> Column {
+    let flat = column.to_flat();
+    let documents = flat.values().strings();
+    if !documents.iter().any(json::has_marks) {
+        return column.clone();
+    }
+    let texts: Strings = documents.iter().map(json::unmarked).collect();
+    Flat::new(texts, flat.nulls().cloned()).into()
 }
 
 fn written_bytes(column: &Column) -> usize {

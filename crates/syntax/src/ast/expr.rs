@@ -2,7 +2,7 @@
 
 use porpoise_types::Span;
 
-use super::{CastType, ColumnName, Ident, Query};
+use super::{CastType, ColumnName, Ident, JsonValue, Query};
 
 /// An expression. Parentheses and unary `+` leave no node, but the span includes them.
 #[derive(Clone, Debug)]
@@ -118,6 +118,7 @@ pub enum ExprKind {
         unit: TimeUnit,
         operand: Box<Expr>,
     },
+    JsonValue(Box<JsonValue>),
     Call(Box<Call>),
 }
 
@@ -241,6 +242,7 @@ pub struct When {
 /// | `a [NOT] REGEXP b`, `RLIKE` | `[NOT] regexp_like(a, b)` |
 /// | `a SOUNDS LIKE b` | `soundex(a) = soundex(b)` |
 /// | `a->'$.p'`, `a->>'$.p'` | `json_extract(a, '$.p')`, and `json_unquote` of that |
+/// | `a MEMBER OF (b)` | `member_of(a, b)` |
 /// | `TIMESTAMPDIFF(DAY, a, b)` | `timestampdiff('DAY', a, b)` |
 /// | `GET_FORMAT(DATE, x)` | `get_format('DATE', x)` |
 /// | `VALUES(column)`, `DEFAULT(column)` | `values(column)`, `default(column)` |

@@ -5,7 +5,9 @@
 //! are in lower case; other identifiers are as written.
 
 mod change;
+mod condition;
 mod expr;
+mod json_value;
 mod name;
 mod partition;
 mod query;
@@ -21,6 +23,7 @@ pub use expr::{
     BinaryOp, Call, Case, CompareOp, Expr, ExprKind, IsTest, Literal, Quantifier, Scope,
     SystemVariable, TimeUnit, UnaryOp, When,
 };
+pub use json_value::{JsonResponse, JsonValue};
 pub use name::{ColumnName, Ident, TableName};
 pub use partition::{Partition, PartitionBy, PartitionScheme, PartitionValues, Partitioning};
 pub use query::{

@@ -4,8 +4,8 @@ use std::fmt::{Display, Formatter, Result, from_fn};
 
 use super::{between, commas, parenthesized_if, separated, word_if};
 use crate::ast::{
-    BinaryOp, Call, Case, CompareOp, Expr, ExprKind, IsTest, Literal, Quantifier, Scope,
-    SystemVariable, UnaryOp,
+    BinaryOp, Call, Case, CompareOp, Expr, ExprKind, IsTest, JsonResponse, JsonValue, Literal,
+    Quantifier, Scope, SystemVariable, UnaryOp,
 };
 use crate::precedence::Precedence;
 
@@ -114,6 +114,7 @@ impl Display for Expr {
             ExprKind::Extract { unit, operand } => {
                 write!(f, "EXTRACT({} FROM {operand})", unit.name())
             }
+            ExprKind::JsonValue(call) => call.fmt(f),
             ExprKind::Call(call) => call.fmt(f),
         }
     }
@@ -167,6 +168,14 @@ impl Display for Call {
         let name = self.name.name.as_str();
         match (name, self.args.as_slice()) {
             ("count", []) => f.write_str("count(*)"),
+            ("member_of", [value, array]) => {
+                let value = at_least(Precedence::BitOr, value);
+                write!(
+                    f,
+                    "({value} MEMBER OF ({}))",
+                    at_least(Precedence::Unary, array)
+                )
+            }
             ("trim", [text, cut]) => write!(f, "trim({cut} FROM {text})"),
             ("trim_leading", [text, cut]) => write!(f, "trim(LEADING {cut} FROM {text})"),
             ("trim_trailing", [text, cut]) => write!(f, "trim(TRAILING {cut} FROM {text})"),
@@ -183,6 +192,21 @@ impl Display for Call {
             }
             (_, args) => write!(f, "{}({})", self.name, commas(args)),
         }
+    }
+}
+
+impl Display for JsonValue {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        let returning = between(" RETURNING ", &self.returning, "");
+        write!(f, "JSON_VALUE({}, {}{returning}", self.document, self.path)?;
+        for (response, event) in [(&self.on_empty, "EMPTY"), (&self.on_error, "ERROR")] {
+            match response {
+                JsonResponse::Null => {}
+                JsonResponse::Error => write!(f, " ERROR ON {event}")?,
+                JsonResponse::Default(value) => write!(f, " DEFAULT {value} ON {event}")?,
+            }
+        }
+        f.write_str(")")
     }
 }
 

@@ -57,6 +57,11 @@ fn special_syntax_becomes_calls() {
         ("a NOT RLIKE b", "NOT regexp_like(a, b)"),
         ("a SOUNDS LIKE b", "soundex(a) = soundex(b)"),
         ("t.j->>'$.a'", "json_unquote(json_extract(t.j, '$.a'))"),
+        ("a + 1 MEMBER (b)", "(a + 1) MEMBER OF (b)"),
+        (
+            "JSON_VALUE(j, '$' RETURNING SIGNED NULL ON EMPTY DEFAULT -1 ON ERROR)",
+            "json_value(j, '$' returning signed default -1 on error)",
+        ),
         ("LOCALTIME", "now()"),
         ("CURRENT_TIME(3)", "curtime(3)"),
         ("COUNT(ALL *)", "count(*)"),

@@ -21,6 +21,7 @@ use std::borrow::Cow;
 use crate::text::Charset;
 use crate::{DataType, Error, Field, Result, Settings, Value, ValueRef, display};
 
+pub use json::json_scalar_as;
 pub use literal::{TemporalKind, temporal_literal};
 pub use text::{cannot_convert, invalid_characters, may_cut};
 
@@ -110,7 +111,10 @@ impl Conversion<'_> {
 
     fn text_of<'v>(&self, input: Input<'v>) -> Cow<'v, [u8]> {
         if let ValueRef::Bytes(bytes) = input.value {
-            return Cow::Borrowed(bytes);
+            return match input.ty {
+                DataType::Json => crate::json::unmarked(bytes),
+                _ => Cow::Borrowed(bytes),
+            };
         }
         let mut out = Vec::new();
         display::write_value(&mut out, input.value, input.ty, self.settings);

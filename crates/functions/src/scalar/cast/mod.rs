@@ -58,6 +58,9 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
+    if let Some(kernel) = super::json::cast(call) {
+        return kernel;
+    }
     let mut pair = Pair::of(call);
     if reads_text_column(call) && pair.to.is_numeric() && !matches!(pair.to, DataType::Int(_)) {
         pair.unsaid.push(Code::TRUNCATED_WRONG_VALUE);
@@ -127,7 +130,7 @@ impl Pair {
 
     /// Whether only the type changes.
     fn keeps_values(&self) -> bool {
-        use DataType::{DateTime, Double, Float, Int, Json, Text, Time, Timestamp};
+        use DataType::{DateTime, Double, Float, Int, Text, Time, Timestamp};
         match (&self.from, &self.to) {
             (Int(from), Int(to)) => {
                 if to.unsigned {
@@ -141,7 +144,7 @@ impl Pair {
             (DateTime(from), DateTime(to))
             | (Timestamp(from), Timestamp(to))
             | (Time(from), Time(to)) => from <= to,
-            (Text(_) | Json, Text(to)) => self.fits_as_text(to),
+            (Text(_), Text(to)) => self.fits_as_text(to),
             (from, to) => from == to,
         }
     }

@@ -11,6 +11,7 @@ use crate::Expr;
 use crate::declare::{Binding, Param};
 use crate::scalar::arithmetic::{Digits, real_type};
 use crate::scalar::constant::quiet_value;
+use crate::scalar::json::compare_by_keys;
 use crate::scalar::string::typing::{convert_args, derivation};
 
 pub const MOMENT: DataType = DataType::DateTime(MAX_FRACTION_DIGITS);
@@ -62,8 +63,9 @@ impl Family {
 
 /// Gives all the arguments one lane, held scale, collation and temporal encoding.
 pub fn align(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
-    if call.args.iter().any(|arg| arg.ty == DataType::Json) {
-        return Err(Error::unsupported("comparison of JSON values"));
+    // In BETWEEN and CASE, MySQL takes a document for its text, or for a number among numbers.
+    if purpose.is_operator() {
+        compare_by_keys(&mut call.args, call.settings)?;
     }
     let adapted = adapt(call, purpose);
     let has = |family| {

@@ -7,6 +7,7 @@ use super::set;
 use crate::Expr;
 use crate::declare::{Binding, Function, Param, PushDown};
 use crate::scalar::constant::quiet_value;
+use crate::scalar::json::compare_by_keys;
 
 /// The most nodes that copies of the subject may add up to.
 const MAX_COPIED_NODES: usize = 1_000_000;
@@ -25,6 +26,7 @@ pub fn rewrite(mut args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     if args.len() == 2 {
         return Expr::call("=", args, settings);
     }
+    compare_by_keys(&mut args, settings)?;
     let subject = args.remove(0);
     let mut tests = Vec::new();
     let (groups, purpose) = group(&subject, args);

@@ -48,7 +48,6 @@ fn text_compares_under_its_collation() {
         ("(= enum 2)", "1"),
         ("(< enum 'b')", "1"),
         ("(<=> name null)", "0"),
-        ("(= json 1)", "error 1235"),
     ]);
 }
 

@@ -18,7 +18,6 @@ const MAX_PADDED_BYTES: u64 = 64 << 20;
 
 impl<'a> Binder<'a> {
     pub(super) fn cast(&mut self, operand: &'a ast::Expr, to: &CastType) -> Result<Expr> {
-        const NAME: &str = "CAST";
         let ty = match to {
             CastType::Char { length, encoding } => {
                 let collation = bind_encoding(encoding, self.settings.collation)?;
@@ -27,23 +26,7 @@ impl<'a> Binder<'a> {
             CastType::Binary(length) => {
                 return self.cast_to_text(operand, *length, Collation::Binary);
             }
-            CastType::Signed => DataType::BIGINT,
-            CastType::Unsigned => DataType::UNSIGNED_BIGINT,
-            CastType::Decimal { precision, scale } => {
-                DataType::Decimal(decimal_type(NAME, *precision, *scale)?)
-            }
-            CastType::Float(bits) => {
-                let bits = bits.unwrap_or(0);
-                let ty = float_type(bits, RealType::default());
-                ty.ok_or_else(|| too_precise(NAME, bits, f64::MANTISSA_DIGITS.into()))?
-            }
-            CastType::Double => DataType::DOUBLE,
-            CastType::Year => DataType::Year,
-            CastType::Date => DataType::Date,
-            CastType::Time(digits) => DataType::Time(fraction_digits(NAME, *digits)?),
-            CastType::DateTime(digits) => DataType::DateTime(fraction_digits(NAME, *digits)?),
-            CastType::Json => DataType::Json,
-            CastType::Array(_) => return Err(Error::unsupported("CAST to ARRAY")),
+            _ => scalar_type(to)?,
         };
         let value = self.expr_for(operand, &ty)?;
         match (&ty, value.ty.lane()) {
@@ -100,6 +83,33 @@ impl<'a> Binder<'a> {
             ..text
         }))
     }
+}
+
+/// The type that a cast names, unless it is one of strings, which depends on more.
+pub(super) fn scalar_type(to: &CastType) -> Result<DataType> {
+    const NAME: &str = "CAST";
+    Ok(match to {
+        CastType::Signed => DataType::BIGINT,
+        CastType::Unsigned => DataType::UNSIGNED_BIGINT,
+        CastType::Decimal { precision, scale } => {
+            DataType::Decimal(decimal_type(NAME, *precision, *scale)?)
+        }
+        CastType::Float(bits) => {
+            let bits = bits.unwrap_or(0);
+            let ty = float_type(bits, RealType::default());
+            ty.ok_or_else(|| too_precise(NAME, bits, f64::MANTISSA_DIGITS.into()))?
+        }
+        CastType::Double => DataType::DOUBLE,
+        CastType::Year => DataType::Year,
+        CastType::Date => DataType::Date,
+        CastType::Time(digits) => DataType::Time(fraction_digits(NAME, *digits)?),
+        CastType::DateTime(digits) => DataType::DateTime(fraction_digits(NAME, *digits)?),
+        CastType::Json => DataType::Json,
+        CastType::Array(_) => return Err(Error::unsupported("CAST to ARRAY")),
+        CastType::Char { .. } | CastType::Binary(_) => {
+            return Err(Error::internal("a type of strings has no one length"));
+        }
+    })
 }
 
 /// The most characters that a value of type `from` has under `collation`.

@@ -4,6 +4,7 @@ mod aggregate;
 mod call;
 mod cast;
 mod compare;
+mod json;
 mod literal;
 mod operand;
 mod subquery;
@@ -46,7 +47,12 @@ impl<'a> Binder<'a> {
                     .map(|bound| Operand::Scalar(binder.written_at(bound, expr.span))),
             }
         });
-        operand.map_err(|error| error.at(expr.span))
+        Ok(match operand.map_err(|error| error.at(expr.span))? {
+            Operand::Scalar(bound) => {
+                Operand::Scalar(bound.written_as_condition(expr.is_condition()))
+            }
+            other => other,
+        })
     }
 
     /// Notes how an expression was written. A place within a view is none in the statement.
@@ -126,6 +132,7 @@ impl<'a> Binder<'a> {
                 subtract,
             } => self.date_add(date, amount, *unit, *subtract),
             ExprKind::Extract { unit, operand } => self.extract(*unit, operand),
+            ExprKind::JsonValue(call) => self.json_value(call),
             ExprKind::Call(call) => self.function(call),
         }
     }

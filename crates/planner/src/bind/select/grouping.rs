@@ -80,11 +80,17 @@ impl<'a> Binder<'a> {
         };
         let mut key_columns = Vec::new();
         for key in keys {
-            if !groups.columns.contains_key(&key) {
-                let id = self.new_column(&self.label(&key), key.ty.stored());
-                groups.columns.insert(key.clone(), id);
-                key_columns.push((id, stored(key)?));
+            if groups.columns.contains_key(&key) {
+                continue;
             }
+            let stand_in = key.clone().into_group_key(self.settings)?;
+            let id = self.new_column(&self.label(&key), stand_in.ty.stored());
+            let shown = match stand_in == key {
+                true => id,
+                false => self.any_value(key.clone(), &mut groups.aggregates)?,
+            };
+            groups.columns.insert(key, shown);
+            key_columns.push((id, stored(stand_in)?));
         }
         if key_columns.is_empty() {
             // The one group may have no row to take a column's value from.

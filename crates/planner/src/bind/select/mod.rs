@@ -13,7 +13,7 @@ use std::mem::take;
 
 use porpoise_functions::{ColumnId, Expr};
 use porpoise_syntax::ast;
-use porpoise_types::{Error, Result};
+use porpoise_types::{DataType, Error, Result};
 
 use super::Binder;
 use super::block::{Clause, Item, attach};
@@ -147,7 +147,10 @@ impl<'a> Binder<'a> {
             Vec::new()
         };
         for key in order.into_iter().filter(|key| !key.term.expr.is_constant()) {
-            let expr = key.term.expr;
+            let expr = match key.term.expr {
+                json if json.ty == DataType::Json => self.call("json_sort_key", vec![json])?,
+                other => other,
+            };
             let (expr, collation) = match order::only_collated(&expr) {
                 Some(text) if !computed.ids.contains_key(&expr) => {
                     (text.clone(), Some(expr.ty.collation()))

@@ -37,9 +37,6 @@ impl<'a> Binder<'a> {
             if term.has_aggregate() && !is_grouped {
                 return Err(stray_aggregate(number, self.block().clause).at(item.expr.span));
             }
-            if term.expr.ty == DataType::Json && !term.expr.is_constant() {
-                return Err(Error::unsupported("ORDER BY a JSON value").at(item.expr.span));
-            }
             keys.push(OrderKey {
                 term,
                 descending: item.descending,

@@ -244,6 +244,9 @@ impl Domain<'_> {
         });
         let column = self.columns.expr(id);
         match column.ty.lane() {
+            _ if column.ty == DataType::Json => {
+                Expr::call("json_identity", vec![column], &self.context.settings)
+            }
             Lane::Bytes => column.cast(&BYTES),
             // Only a plain DOUBLE prints all its digits.
             Lane::Real => column.cast(&DataType::DOUBLE)?.cast(&BYTES),

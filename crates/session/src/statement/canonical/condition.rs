@@ -1,50 +1,8 @@
 //! Printing conditions.
 
-use porpoise_syntax::ast::{BinaryOp, CompareOp, Expr, ExprKind, IsTest, Literal, UnaryOp};
+use porpoise_syntax::ast::{BinaryOp, CompareOp, Expr, ExprKind, IsTest, UnaryOp};
 
 use super::{Canonical, joined};
-
-/// How the names of the functions that MySQL takes for conditions begin.
-const TESTS: [&str; 17] = [
-    "is_ipv",
-    "is_uuid",
-    "isnull",
-    "json_contains",
-    "json_overlaps",
-    "json_schema_valid",
-    "json_valid",
-    "mbr",
-    "regexp_like",
-    "st_contains",
-    "st_crosses",
-    "st_disjoint",
-    "st_equals",
-    "st_intersects",
-    "st_is",
-    "st_touches",
-    "st_within",
-];
-
-/// Whether its value is true, false or NULL by its very form.
-pub fn is_condition(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Literal(literal) => matches!(literal, Literal::Bool(_)),
-        ExprKind::Unary { op, .. } => *op == UnaryOp::Not,
-        ExprKind::Binary { op, .. } => *op == BinaryOp::Xor,
-        ExprKind::Call(call) => TESTS.iter().any(|test| call.name.name.starts_with(test)),
-        ExprKind::Compare { .. }
-        | ExprKind::And(_)
-        | ExprKind::Or(_)
-        | ExprKind::Is { .. }
-        | ExprKind::Between { .. }
-        | ExprKind::Like { .. }
-        | ExprKind::InList { .. }
-        | ExprKind::InSubquery { .. }
-        | ExprKind::Quantified { .. }
-        | ExprKind::Exists(_) => true,
-        _ => false,
-    }
-}
 
 impl Canonical<'_> {
     /// An expression where its truth is wanted, or with `negate` the opposite.
@@ -161,7 +119,7 @@ impl Canonical<'_> {
                 )
             }
             ExprKind::Exists(query) => wrap(negate, format!("exists({})", self.subquery(query))),
-            _ if is_condition(expr) => wrap(negate, self.expr(expr)),
+            _ if expr.is_condition() => wrap(negate, self.expr(expr)),
             _ => format!(
                 "(0 {} {})",
                 if negate { "=" } else { "<>" },

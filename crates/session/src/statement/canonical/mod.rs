@@ -5,10 +5,9 @@ mod condition;
 mod query;
 
 use porpoise_syntax::ast::{
-    BinaryOp, Call, Case, CastType, ColumnName, Expr, ExprKind, Literal, TableName, UnaryOp,
+    BinaryOp, Call, Case, CastType, ColumnName, Expr, ExprKind, JsonResponse, JsonValue, Literal,
+    TableName, UnaryOp,
 };
-
-pub(super) use condition::is_condition;
 
 /// Other names of functions, each with the one that MySQL prints.
 const SYNONYMS: [(&str, &str); 10] = [
@@ -74,6 +73,7 @@ impl Canonical<'_> {
                     self.expr(operand)
                 )
             }
+            ExprKind::JsonValue(call) => self.json_value(call),
             ExprKind::Call(call) => self.call(call),
             ExprKind::UserVariable(_) | ExprKind::SystemVariable(_) => expr.to_string(),
             // As a value it needs the parentheses that it lacks as a condition.
@@ -122,12 +122,35 @@ impl Canonical<'_> {
         expr.map_or(String::new(), |expr| format!("{words}{}", self.expr(expr)))
     }
 
+    fn json_value(&self, call: &JsonValue) -> String {
+        let returning = call.returning.as_ref();
+        let returning = returning.map_or("char(512)".to_owned(), |ty| match ty {
+            CastType::Char { .. } => ty.to_string().to_lowercase(),
+            _ => cast_type(ty),
+        });
+        let clause = |response: &JsonResponse, event| match response {
+            JsonResponse::Null => String::new(),
+            JsonResponse::Error => format!(" error on {event}"),
+            JsonResponse::Default(value) => format!(" default {value} on {event}"),
+        };
+        format!(
+            "json_value({}, {} returning {returning}{}{})",
+            self.expr(&call.document),
+            self.expr(&call.path),
+            clause(&call.on_empty, "empty"),
+            clause(&call.on_error, "error")
+        )
+    }
+
     fn call(&self, call: &Call) -> String {
         let name = call.name.name.as_str();
         let trim =
             |side, text, cut| format!("trim({side}{} from {})", self.expr(cut), self.expr(text));
         match (name, &call.args[..]) {
             ("count", []) => "count(0)".to_owned(),
+            ("member_of", [value, array]) => {
+                format!("{} member of ({})", self.expr(value), self.expr(array))
+            }
             ("isnull", [value]) => format!("({} is null)", self.expr(value)),
             ("date", [value]) => format!("cast({} as date)", self.expr(value)),
             ("datediff", [a, b]) => {

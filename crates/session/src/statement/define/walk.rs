@@ -54,6 +54,7 @@ fn operands(expr: &mut Expr) -> Vec<&mut Expr> {
         | ExprKind::Cast { operand, .. }
         | ExprKind::Collate { operand, .. }
         | ExprKind::Extract { operand, .. } => vec![operand],
+        ExprKind::JsonValue(call) => vec![&mut call.document],
         ExprKind::Binary { left, right, .. } | ExprKind::Compare { left, right, .. } => {
             vec![left, right]
         }

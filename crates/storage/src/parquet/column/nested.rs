@@ -209,7 +209,7 @@ fn write_scalar(out: &mut Vec<u8>, value: ValueRef<'_>, meaning: Meaning) {
         (ValueRef::Null, _) => out.extend_from_slice(b"null"),
         (ValueRef::Real(real), _) => json::write_double(out, real),
         (ValueRef::Bytes(document), Meaning::Json) => out.extend_from_slice(document),
-        (ValueRef::Bytes(text), _) => json::write_string(out, &String::from_utf8_lossy(text)),
+        (ValueRef::Bytes(text), _) => json::write_string(out, &*String::from_utf8_lossy(text)),
         (ValueRef::Exact(truth), Meaning::Bool) => {
             out.extend_from_slice(if truth.is_positive() {
                 b"true"

@@ -193,13 +193,8 @@ impl Parser<'_> {
         } else {
             self.arguments(arity(function, distinct))?
         };
-        match function {
-            "group_concat" => self.refuse("GROUP_CONCAT with", &["ORDER BY", "SEPARATOR"])?,
-            "json_value" => self.refuse(
-                "JSON_VALUE with",
-                &["RETURNING", "NULL", "ERROR", "DEFAULT"],
-            )?,
-            _ => {}
+        if function == "group_concat" {
+            self.refuse("GROUP_CONCAT with", &["ORDER BY", "SEPARATOR"])?;
         }
         Ok(ExprKind::Call(Box::new(Call {
             name,

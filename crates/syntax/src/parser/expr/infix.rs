@@ -168,7 +168,9 @@ impl Parser<'_> {
     }
 
     fn predicate(&mut self, operand: Box<Expr>) -> Result<ExprKind> {
-        self.refuse_features(&[("MEMBER", "MEMBER OF")])?;
+        if self.eat("MEMBER") {
+            return self.member_of(*operand);
+        }
         if self.eat("SOUNDS LIKE") {
             return self.sounds_like(*operand);
         }

@@ -2,6 +2,7 @@
 
 mod call;
 mod infix;
+mod json;
 mod literal;
 mod primary;
 mod special_call;

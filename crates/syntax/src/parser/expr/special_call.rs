@@ -37,6 +37,7 @@ impl Parser<'_> {
             "timestampdiff" => self.timestamp_diff(start),
             "extract" => self.extract(),
             "get_format" => self.get_format(start),
+            "json_value" => self.json_value(),
             "mod" => self.modulo(),
             "position" => self.position_call(start),
             "substring" | "substr" | "mid" => self.substring(start),

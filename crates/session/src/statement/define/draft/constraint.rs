@@ -8,7 +8,6 @@ use porpoise_syntax::ast::{CheckDef, ForeignKeyDef, Ident, ReferenceAction};
 use porpoise_types::{Code, Error, Result};
 
 use super::{Draft, has_foreign_keys};
-use crate::statement::canonical::is_condition;
 use crate::statement::define::reference::{duplicate_check, duplicate_foreign_key, parent_of};
 use crate::statement::define::walk::columns_of;
 use crate::statement::name;
@@ -85,7 +84,7 @@ impl Draft<'_> {
             let message = format!("Column check constraint '{name}' references other column.");
             return Err(Error::new(CHECK_OF_OTHER_COLUMN, message));
         }
-        if !is_condition(&check.condition) {
+        if !check.condition.is_condition() {
             let message = format!(
                 "An expression of non-boolean type specified to a check constraint '{name}'."
             );
