@@ -157,7 +157,7 @@ fn json_keeps_every_value() {
     let columns = [
         column("a", DataType::decimal(30, 2), &[Value::int(u64::MAX)]),
         column("a", padded, &[Value::int(7)]),
-        column("a_2", DataType::Json, &[Value::bytes("[1, \"x\"]")]),
+        column("a_2", DataType::Json, &[Value::bytes("[\t\t1, \"x\"]")]),
         column("a", BINARY, &[Value::bytes([0xFF, 0])]),
         column("\"", TEXT, &[Value::bytes("é\n")]),
         column("d", DataType::Date, &[Value::int(0)]),

@@ -12,7 +12,7 @@ const TESTS: [&str; 18] = [
     "json_schema_valid",
     "json_valid",
     "mbr",
-    "member_of",
+    "member of",
     "regexp_like",
     "st_contains",
     "st_crosses",

@@ -242,7 +242,7 @@ pub struct When {
 /// | `a [NOT] REGEXP b`, `RLIKE` | `[NOT] regexp_like(a, b)` |
 /// | `a SOUNDS LIKE b` | `soundex(a) = soundex(b)` |
 /// | `a->'$.p'`, `a->>'$.p'` | `json_extract(a, '$.p')`, and `json_unquote` of that |
-/// | `a MEMBER OF (b)` | `member_of(a, b)` |
+/// | `a MEMBER OF (b)` | a function named `member of` |
 /// | `TIMESTAMPDIFF(DAY, a, b)` | `timestampdiff('DAY', a, b)` |
 /// | `GET_FORMAT(DATE, x)` | `get_format('DATE', x)` |
 /// | `VALUES(column)`, `DEFAULT(column)` | `values(column)`, `default(column)` |

@@ -168,7 +168,7 @@ impl Display for Call {
         let name = self.name.name.as_str();
         match (name, self.args.as_slice()) {
             ("count", []) => f.write_str("count(*)"),
-            ("member_of", [value, array]) => {
+            ("member of", [value, array]) => {
                 let value = at_least(Precedence::BitOr, value);
                 write!(
                     f,

@@ -124,7 +124,10 @@ impl Conversion<'_> {
         let (text, settings) = (json.content(), self.settings);
         let value = match (json.kind(), to) {
             (Kind::Time | Kind::String, DataType::Time(_)) => {
-                let parsed = Time::parse(text, &settings.time_zone).filter(|it| !it.truncated);
+                let parsed = Time::parse(text, &settings.time_zone);
+                // A mere number is no time here.
+                let parsed =
+                    parsed.filter(|it| !it.truncated && (it.has_both || text.contains(&b':')));
                 parsed.map(|it| (it.value.0, DataType::Time(MAX_FRACTION_DIGITS)))
             }
             (_, DataType::Time(_)) => None,

@@ -41,7 +41,7 @@ pub fn document(call: &mut Binding<'_>, index: usize) -> Result<()> {
     if matches!(call.arg_type(index), DataType::Json | DataType::Null) {
         return call.cast_arg(index, &DataType::Json);
     }
-    let name = Value::bytes(call.name.replace("member_of", "member of"));
+    let name = Value::bytes(call.name);
     let name = Expr::literal(name, text_type(0));
     let number = Expr::literal(Value::int(index as u64 + 1), DataType::BIGINT);
     let settings = call.settings;

@@ -44,7 +44,7 @@ pub const FUNCTIONS: &[Function] = &[
             ("json_overlaps('[[1, 2]]', '[1, 2]')", "0"),
         ],
     ),
-    Function::new("member_of", &[Param::Any; 2], member_rule, |_| member_of())
+    Function::new("member of", &[Param::Any; 2], member_rule, |_| member_of())
         .nulls(Nulls::Added)
         .push_down(PushDown::Mysql)
         .doc(

@@ -152,7 +152,9 @@ fn unquote_texts(batch: &Batch<'_>) -> Result<Flat> {
 }
 
 fn keys(call: &mut Call<'_>) -> Result<Kernel> {
-    let paths = Paths::new(call, 1..call.args().len(), Path::singular);
+    let paths = Paths::new(call, 1..call.args().len(), |path| {
+        path.without_wrapping().singular()
+    });
     Kernel::fallible(move |batch| {
         let mut paths = paths.rows(batch);
         batch.strings(0, |row, out| {

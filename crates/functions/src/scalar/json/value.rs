@@ -151,7 +151,10 @@ impl Extractor {
     fn run(&self, batch: &Batch<'_>) -> Result<Flat> {
         let documents = batch.texts(0);
         if self.ty.lane() == Lane::Bytes {
-            batch.memory.reserve(documents.text_bytes())?;
+            let defaults = [&self.if_none, &self.if_unfit].into_iter().flatten();
+            let longest = defaults.filter_map(Value::as_bytes).map(<[u8]>::len).max();
+            let bytes = documents.text_bytes() + longest.unwrap_or(0) * batch.rows;
+            batch.memory.reserve(bytes)?;
         }
         let mut results = FlatBuilder::new(self.ty.lane());
         let (mut parser, mut parsed) = (Parser::default(), Vec::new());
@@ -211,6 +214,11 @@ impl Extractor {
             DataType::Text(ty) => {
                 let text = json.unquoted();
                 fits(&text, ty).then(|| results.push(ValueRef::Bytes(&text)))?;
+            }
+            DataType::Int(int) if let Some(number) = json.integer() => {
+                let (least, greatest) = int.range();
+                let fits = (least..=greatest).contains(&number);
+                fits.then(|| results.push(Value::int(number).as_ref()))?;
             }
             ty => results.push(convert::json_scalar_as(json, ty, settings)?.as_ref()),
         }

@@ -148,7 +148,7 @@ impl Canonical<'_> {
             |side, text, cut| format!("trim({side}{} from {})", self.expr(cut), self.expr(text));
         match (name, &call.args[..]) {
             ("count", []) => "count(0)".to_owned(),
-            ("member_of", [value, array]) => {
+            ("member of", [value, array]) => {
                 format!("{} member of ({})", self.expr(value), self.expr(array))
             }
             ("isnull", [value]) => format!("({} is null)", self.expr(value)),

@@ -13,7 +13,7 @@ impl Parser<'_> {
         self.eat("OF");
         let start = value.span.start;
         let array = self.parenthesized(|parser| parser.expr_at(Precedence::Unary))?;
-        Ok(self.implied_call("member_of", vec![value, array], start))
+        Ok(self.implied_call("member of", vec![value, array], start))
     }
 
     /// What stands between the parentheses of JSON_VALUE.
