@@ -34,7 +34,7 @@ pub trait Catalog {
 
     /// The value of a function that describes the session, such as `database` or `version`.
     /// `None` for any other lower-case name.
-    fn session_value(&self, function: &str) -> Option<Expr>;
+    fn session_value(&self, function: &str) -> Result<Option<Expr>>;
 }
 
 #[derive(Clone, Debug)]

@@ -9,6 +9,7 @@
 
 mod database;
 mod diagnostics;
+mod found_rows;
 mod guard;
 mod monitor;
 mod outcome;

@@ -12,6 +12,7 @@ use porpoise_vector::{Chunk, Flat};
 
 use crate::Session;
 use crate::diagnostics::Diagnostics;
+use crate::found_rows::Tally;
 use crate::guard::catch_panic;
 
 pub enum Outcome {
@@ -44,7 +45,7 @@ pub struct ResultSet {
 }
 
 enum Rows {
-    Running(Box<QueryStream>),
+    Running(Box<QueryStream>, Option<Tally>),
     /// What is left of a result that is known in full.
     Known(Option<Chunk>),
 }
@@ -54,8 +55,9 @@ impl ResultSet {
         session: &Session,
         columns: Vec<ResultColumn>,
         stream: QueryStream,
+        tally: Option<Tally>,
     ) -> ResultSet {
-        ResultSet::new(session, columns, Rows::Running(Box::new(stream)))
+        ResultSet::new(session, columns, Rows::Running(Box::new(stream), tally))
     }
 
     pub(crate) fn known(session: &Session, fields: Vec<Field>, rows: &[Vec<Value>]) -> ResultSet {
@@ -158,9 +160,17 @@ fn exported(column: &ResultColumn, format: Format) -> Field {
 impl Rows {
     fn next_chunk(&mut self, control: &Control) -> Result<Option<Chunk>> {
         let next = match self {
-            Rows::Running(stream) => control
-                .check()
-                .and_then(|()| catch_panic(|| stream.next_chunk())),
+            Rows::Running(stream, tally) => {
+                let mut next = || {
+                    control
+                        .check()
+                        .and_then(|()| catch_panic(|| stream.next_chunk()))
+                };
+                match tally {
+                    Some(tally) => tally.next_chunk(next),
+                    None => next(),
+                }
+            }
             Rows::Known(chunk) => Ok(chunk.take()),
         };
         if !matches!(next, Ok(Some(_))) {

@@ -10,7 +10,7 @@ use porpoise_storage::catalog::{self, Entry, Name};
 use porpoise_storage::store::LockMode;
 use porpoise_storage::table::{Key, Table};
 use porpoise_syntax::ast::{FileTable, Lock};
-use porpoise_types::{Code, DataType, Error, Result, Value};
+use porpoise_types::{Code, DataType, Error, Result, TextKind, Value};
 
 use crate::variables::system_text;
 use crate::write::default_of;
@@ -130,6 +130,16 @@ impl<'a> Scope<'a> {
     }
 }
 
+/// A string about the session. MySQL declares that each of these may be NULL.
+fn described(text: Option<&str>, kind: TextKind, length: u32) -> Expr {
+    let mut value = system_text(text);
+    value.nullable = true;
+    if let DataType::Text(ty) = &mut value.ty {
+        (ty.kind, ty.length) = (kind, length);
+    }
+    value
+}
+
 fn newer_than_snapshot() -> Error {
     let message = "Table definition has changed, please retry transaction";
     Error::new(Code::new(1412, "HY000"), message)
@@ -190,19 +200,22 @@ impl Catalog for Scope<'_> {
         }
     }
 
-    fn session_value(&self, function: &str) -> Option<Expr> {
+    fn session_value(&self, function: &str) -> Result<Option<Expr>> {
         let session = self.session;
         let unsigned = |value: u64| Expr::literal(Value::int(value), DataType::UNSIGNED_BIGINT);
-        Some(match function {
+        let signed = |value: i64| Expr::literal(Value::int(value), DataType::BIGINT);
+        Ok(Some(match function {
             "connection_id" => unsigned(session.id().into()),
+            "current_role" => described(Some("NONE"), TextKind::Large, 48 << 20),
             "current_user" | "session_user" | "system_user" | "user" => {
-                system_text(Some("root@localhost"))
+                described(Some("root@localhost"), TextKind::Varying, 288)
             }
-            "database" | "schema" => system_text(session.current_database()),
+            "database" | "schema" => described(session.current_database(), TextKind::Varying, 64),
+            "found_rows" => signed(session.found_rows.get(&session.diagnostics)?.cast_signed()),
             "last_insert_id" => unsigned(session.last_insert_id),
-            "row_count" => Expr::literal(Value::int(session.row_count), DataType::BIGINT),
+            "row_count" => signed(session.row_count),
             "version" => system_text(Some(VERSION)),
-            _ => return None,
-        })
+            _ => return Ok(None),
+        }))
     }
 }

@@ -8,6 +8,7 @@ use porpoise_syntax::ast::{Show, Statement, TableName};
 use porpoise_types::{Code, Error, Result, Settings};
 
 use crate::diagnostics::Diagnostics;
+use crate::found_rows::FoundRows;
 use crate::transaction::TransactionState;
 use crate::variables::{SystemVariables, UserVariables};
 use crate::{Database, Monitor, Outcome, statement};
@@ -23,6 +24,7 @@ pub struct Session {
     pub(crate) last_insert_id: u64,
     /// What `ROW_COUNT()` gives.
     pub(crate) row_count: i64,
+    pub(crate) found_rows: FoundRows,
     monitor: Monitor,
     id: u32,
 }
@@ -39,6 +41,7 @@ impl Session {
             diagnostics: Arc::default(),
             last_insert_id: 0,
             row_count: -1,
+            found_rows: FoundRows::zero(),
             monitor: Monitor::default(),
             id,
         }
@@ -66,6 +69,7 @@ impl Session {
         {
             *reported = self.absorb_effects().unwrap_or(0);
         }
+        self.found_rows.note(statement);
         self.row_count = match outcome {
             Ok(Outcome::Done { affected_rows, .. }) => affected_rows.cast_signed(),
             _ => -1,

@@ -6,12 +6,16 @@ mod cast;
 pub mod comparison;
 mod constant;
 mod control;
+mod hash;
 pub mod json;
 mod logic;
 mod math;
+mod network;
 mod operands;
+mod regex;
 #[cfg(test)]
 mod samples;
+mod server;
 pub mod string;
 mod temporal;
 pub mod volatile;
@@ -56,6 +60,22 @@ pub const FAMILIES: &[Family] = &[
     Family {
         title: "Chance and side effects",
         tables: &[volatile::FUNCTIONS],
+    },
+    Family {
+        title: "Regular expressions",
+        tables: &[regex::FUNCTIONS],
+    },
+    Family {
+        title: "Hashes and compression",
+        tables: &[hash::FUNCTIONS],
+    },
+    Family {
+        title: "IP addresses and UUIDs",
+        tables: &[network::FUNCTIONS],
+    },
+    Family {
+        title: "Server reports",
+        tables: &[server::FUNCTIONS],
     },
     Family {
         title: "Dates and times",

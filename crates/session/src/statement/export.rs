@@ -15,7 +15,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 pub(super) fn run(session: &Session, query: &Query, path: &str) -> Result<Outcome> {
     let BoundQuery { query, columns } = query::bind_reading(session, query)?;
     let (file, format) = session.database.files().create(path)?;
-    let rows = ResultSet::running(session, columns, query::start(session, query)?);
+    let rows = ResultSet::running(session, columns, query::start(session, query)?, None);
     let written = rows.write(
         format,
         &mut BufWriter::with_capacity(BUFFER_BYTES, file.file()),

@@ -12,14 +12,17 @@ use porpoise_syntax::ast::{
 use porpoise_types::{Code, DataType, Error, Result, Span, Value};
 
 use super::show;
+use crate::found_rows::Tally;
 use crate::scope::Scope;
 use crate::variables::Constant;
 use crate::{Outcome, ResultSet, Session};
 
-pub(super) fn select(session: &Session, query: &ast::Query) -> Result<Outcome> {
-    let BoundQuery { query, columns } = bind_reading(session, query)?;
+pub(super) fn select(session: &mut Session, query: &ast::Query) -> Result<Outcome> {
+    let (tally, query) = Tally::of(query, &session.diagnostics);
+    let BoundQuery { query, columns } = bind_reading(session, &query)?;
     let stream = start(session, query)?;
-    let rows = ResultSet::running(session, columns, stream);
+    session.found_rows = tally.found_rows();
+    let rows = ResultSet::running(session, columns, stream, Some(tally));
     Ok(Outcome::Rows(rows))
 }
 

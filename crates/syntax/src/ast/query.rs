@@ -72,6 +72,8 @@ pub enum SetOperator {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Select {
     pub distinct: bool,
+    /// SQL_CALC_FOUND_ROWS
+    pub counts_all_rows: bool,
     pub items: Vec<SelectItem>,
     /// The comma-separated tables. Empty without FROM, and for `FROM DUAL`.
     pub from: Vec<TableRef>,

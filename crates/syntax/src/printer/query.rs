@@ -75,8 +75,9 @@ impl Display for Select {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         write!(
             f,
-            "SELECT {}{}{}{}{}{}",
+            "SELECT {}{}{}{}{}{}{}",
             word_if(self.distinct, "DISTINCT "),
+            word_if(self.counts_all_rows, "SQL_CALC_FOUND_ROWS "),
             commas(&self.items),
             list_between(" FROM ", &self.from, ""),
             between(" WHERE ", &self.filter, ""),

@@ -152,6 +152,7 @@ impl Code {
     pub const WRONG_VALUE: Code = Code::new(1525, "HY000");
     pub const TRANSACTION_IN_PROGRESS: Code = Code::new(1568, "25001");
     pub const WRONG_PARAMETER_COUNT: Code = Code::new(1582, "42000");
+    pub const WRONG_PARAMETERS: Code = Code::new(1583, "42000");
     pub const FUNCTION_NAME_COLLISION: Code = Code::new(1630, "42000");
     pub const UNKNOWN_LOCALE: Code = Code::new(1649, "HY000");
     pub const OUT_OF_RANGE: Code = Code::new(1690, "22003");

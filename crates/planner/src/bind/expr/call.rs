@@ -35,7 +35,7 @@ impl<'a> Binder<'a> {
         if let Some(function) = aggregate::find(name) {
             return self.aggregate(function, call);
         }
-        if let Some(value) = self.catalog.session_value(name) {
+        if let Some(value) = self.catalog.session_value(name)? {
             return if call.args.is_empty() {
                 Ok(value)
             } else {

@@ -15,7 +15,6 @@ const IGNORED_OPTIONS: &[&str] = &[
     "SQL_BIG_RESULT",
     "SQL_BUFFER_RESULT",
     "SQL_NO_CACHE",
-    "SQL_CALC_FOUND_ROWS",
 ];
 
 const MAX_ALIAS_BYTES: usize = 256;
@@ -23,11 +22,9 @@ const MAX_ALIAS_BYTES: usize = 256;
 impl Parser<'_> {
     /// What follows SELECT.
     pub(super) fn select(&mut self) -> Result<Box<Select>> {
-        let mut select = Box::new(Select {
-            distinct: self.select_options()?,
-            items: self.select_items()?,
-            ..Select::default()
-        });
+        let mut select = Box::<Select>::default();
+        self.select_options(&mut select)?;
+        select.items = self.select_items()?;
         self.optional_into()?;
         if !self.eat("FROM DUAL") && self.eat("FROM") {
             select.from = self.table_refs()?;
@@ -57,24 +54,25 @@ impl Parser<'_> {
         }))
     }
 
-    /// Returns whether DISTINCT is among them.
-    fn select_options(&mut self) -> Result<bool> {
+    fn select_options(&mut self, select: &mut Select) -> Result<()> {
         let start = self.offset();
-        let (mut all, mut distinct) = (false, false);
+        let mut all = false;
         loop {
             if self.eat("ALL") {
                 all = true;
             } else if self.eat_any(&["DISTINCT", "DISTINCTROW"]) {
-                distinct = true;
+                select.distinct = true;
+            } else if self.eat("SQL_CALC_FOUND_ROWS") {
+                select.counts_all_rows = true;
             } else if !self.eat_any(IGNORED_OPTIONS) {
                 break;
             }
         }
-        if all && distinct {
+        if all && select.distinct {
             let error = Error::new(Code::WRONG_USAGE, "Incorrect usage of ALL and DISTINCT");
             return Err(error.at(self.span_from(start)));
         }
-        Ok(distinct)
+        Ok(())
     }
 
     /// A bare `*` may only come first.

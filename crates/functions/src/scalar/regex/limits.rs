@@ -1,0 +1,102 @@
+//! The texts in which an engine would not read a pattern as ICU does.
+
+use std::sync::LazyLock;
+
+use porpoise_types::{Error, Result};
+
+use super::classes::{self, Class, MARKS};
+use super::fold::{Expansion, add_cases, fold, respelled};
+use super::syntax::{Assertion, Group, Node};
+
+/// What in a text keeps an automaton from searching it for a pattern.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    anything: bool,
+    final_break: bool,
+    /// Any line break but a line feed.
+    odd_break: bool,
+    mark: bool,
+}
+
+impl Limits {
+    pub fn of(root: &Node) -> Limits {
+        use Assertion::{LastLineEnd, LineEnd, LineStart, WordBoundary};
+        let asserts = |test: fn(Assertion) -> bool| {
+            root.has(&|node| matches!(node, Node::Assertion(it) if test(*it)))
+        };
+        Limits {
+            anything: root.has(&needs_backtracking),
+            final_break: asserts(|it| matches!(it, LastLineEnd { .. } | LineStart { unix: false })),
+            odd_break: root.has(&|node| matches!(node, Node::SetOrCrLf(_)))
+                || asserts(|it| matches!(it, LineStart { unix: false } | LineEnd { unix: false })),
+            mark: asserts(|it| matches!(it, WordBoundary { .. })),
+        }
+    }
+
+    #[inline]
+    pub fn admit(self, text: &[u8]) -> bool {
+        !(self.anything
+            || (self.final_break && ends_with_break(text))
+            || (self.odd_break && has_odd_break(text))
+            || (self.mark && has_mark(text)))
+    }
+}
+
+fn needs_backtracking(node: &Node) -> bool {
+    match node {
+        Node::Group(kind, _) => *kind != Group::Capture,
+        // An automaton has its own view of a turn that matches nothing.
+        Node::Repeat(quantifier, body) => quantifier.loops() && body.may_be_empty(),
+        Node::BackReference { .. } | Node::Assertion(Assertion::PreviousMatchEnd) => true,
+        _ => false,
+    }
+}
+
+fn ends_with_break(text: &[u8]) -> bool {
+    matches!(
+        text,
+        [.., b'\n'..=b'\r'] | [.., 0xC2, 0x85] | [.., 0xE2, 0x80, 0xA8 | 0xA9]
+    )
+}
+
+fn has_odd_break(text: &[u8]) -> bool {
+    (0..text.len()).any(|at| text[at] != b'\n' && ends_with_break(&text[..=at]))
+}
+
+fn has_mark(text: &[u8]) -> bool {
+    static CLASS: LazyLock<Class> = LazyLock::new(|| classes::known(MARKS));
+    let is_mark = |character: char| !character.is_ascii() && classes::contains(&CLASS, character);
+    !text.is_ascii() && text.utf8_chunks().any(|it| it.valid().contains(is_mark))
+}
+
+/// The backtracker compares a back-reference a character at a time, and so takes `ß` to differ
+/// from `ss`. This refuses a text in which that could matter.
+pub fn check_back_references(root: &Node, text: &str) -> Result<()> {
+    let folds =
+        |node: &Node| matches!(node, Node::BackReference { ignore_case, .. } if *ignore_case);
+    let may_capture = |expansion| {
+        root.has(&|node| {
+            matches!(node, Node::Group(Group::Capture, body) if body.has(&|it| may_match(it, expansion)))
+        })
+    };
+    if root.has(&folds) && respelled(text).into_iter().any(may_capture) {
+        let what = "a back-reference that ignores case in text with both ß and ss, or the like";
+        return Err(Error::unsupported(what));
+    }
+    Ok(())
+}
+
+/// Whether a node may match the character, or the start of another spelling of it.
+fn may_match(node: &Node, expansion: &Expansion) -> bool {
+    let start = expansion.folded[0];
+    match node {
+        Node::Text(text) => fold(text).contains(&start),
+        Node::Folded(text) => text.contains(&start),
+        Node::Set(class) | Node::SetOrCrLf(class) => {
+            let mut class = class.clone();
+            add_cases(&mut class);
+            classes::contains(&class, start) || classes::contains(&class, expansion.character)
+        }
+        _ => false,
+    }
+}
