@@ -66,7 +66,10 @@ impl Diagnostics {
             return Ok(());
         }
         let (warnings, _) = self.context.warnings();
-        warnings.into_iter().next().map_or(Ok(()), Err)
+        let mut flaws = warnings
+            .into_iter()
+            .filter(|it| !it.code().is_deprecation());
+        flaws.next().map_or(Ok(()), Err)
     }
 
     pub fn count(&self) -> u64 {

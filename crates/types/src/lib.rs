@@ -8,7 +8,7 @@ pub mod convert;
 mod data_type;
 pub mod decimal;
 mod describe;
-mod digits;
+pub mod digits;
 pub mod display;
 mod error;
 pub mod json;
@@ -25,6 +25,7 @@ pub use data_type::{
     DataType, DecimalType, Field, IntSize, IntType, Lane, Members, RealType, TextKind, TextType,
 };
 pub use error::{Code, Error, Result, Span};
-pub use settings::{Settings, SqlMode, TimeZone};
+pub use settings::{Settings, SqlMode};
+pub use temporal::TimeZone;
 pub use text::{Coercibility, Collation};
 pub use value::{Value, ValueRef};

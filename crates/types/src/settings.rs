@@ -3,13 +3,18 @@
 use std::borrow::Cow;
 
 use crate::Collation;
+use crate::temporal::{Locale, TimeZone};
 use crate::text::Charset;
 
 /// What evaluation needs to know about its session. Fixed for the length of a statement.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub sql_mode: SqlMode,
+    /// The zone in which TIMESTAMP values are read and shown.
     pub time_zone: TimeZone,
+    /// `lc_time_names`
+    pub time_names: Locale,
+    pub default_week_format: u8,
     pub div_precision_increment: u8,
     /// The collation of string literals, and of numbers turned into text.
     pub collation: Collation,
@@ -26,6 +31,8 @@ impl Default for Settings {
         Settings {
             sql_mode: SqlMode::default(),
             time_zone: TimeZone::default(),
+            time_names: Locale::default(),
+            default_week_format: 0,
             div_precision_increment: 4,
             collation: Collation::DEFAULT,
             client_charset: Collation::DEFAULT.charset(),
@@ -77,10 +84,4 @@ impl Default for SqlMode {
             pad_char_to_full_length: false,
         }
     }
-}
-
-/// The zone in which TIMESTAMP values are read and shown.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct TimeZone {
-    pub seconds_east: i32,
 }

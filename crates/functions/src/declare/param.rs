@@ -34,7 +34,7 @@ impl Param {
                 DataType::varchar(ty.text_length(), Collation::Binary)
             }
             (Param::Text | Param::Bytes, ty) => text_type(ty, settings),
-            (Param::Int, _) => return integer(arg, settings),
+            (Param::Int, _) => return integer(arg.for_number()?, settings),
             (Param::Number, ty) => number_type(ty),
             (Param::Double, _) => DataType::DOUBLE,
         };

@@ -57,8 +57,21 @@ impl Expr {
             (_, DataType::Int(_), DataType::Json) if self.is_written_as_condition() => {
                 self.convert("json_boolean", ty)
             }
+            (_, _, DataType::Decimal(_) | DataType::Float(_) | DataType::Double(_)) => {
+                self.for_number()?.convert("cast", ty)
+            }
             _ => self.convert("cast", ty),
         }
+    }
+
+    /// Where a number is wanted, DAYNAME gives what WEEKDAY does.
+    pub(crate) fn for_number(self) -> Result<Expr> {
+        let Some(("dayname", date)) = self.as_call() else {
+            return Ok(self);
+        };
+        let weekday = registry::find("weekday").ok_or_else(|| missing("weekday"))?;
+        let call = ExprKind::Call(weekday, date.to_vec());
+        Ok(Expr::new(call, DataType::BIGINT, true))
     }
 
     /// Replaces with `?` the characters that `charset` lacks, on which a [cast](Expr::cast) fails.

@@ -79,7 +79,7 @@ pub const FAMILIES: &[Family] = &[
     },
     Family {
         title: "Dates and times",
-        tables: &[temporal::FUNCTIONS, temporal::clock::FUNCTIONS],
+        tables: temporal::TABLES,
     },
     Family {
         title: "JSON",

@@ -56,6 +56,8 @@ fn time_zones() {
         INSERT INTO t VALUES ('2024-01-01 00:00:00')
         SET time_zone = '-5:3'
         SELECT @@time_zone, at FROM t => -05:03 2023-12-31 18:57:00
+        SET time_zone = 'Europe/Paris'
+        SELECT @@time_zone, at FROM t => Europe/Paris 2024-01-01 01:00:00
         SET time_zone = '+14:01' => error 1298",
     );
 }
@@ -65,7 +67,7 @@ fn refuses_settings_that_it_would_not_honour() {
     check(
         "SET sql_safe_updates = 1 => error 1235
         SET NAMES latin2 => error 1235
-        SET time_zone = 'Europe/Paris' => error 1235
+        SET time_zone = 'right/Europe/Paris' => error 1235
         SET GLOBAL autocommit = 0 => error 1235",
     );
 }

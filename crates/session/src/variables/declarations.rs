@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use porpoise_types::temporal::WeekMode;
 use porpoise_types::{Collation, DecimalType, Result};
 
 use super::setting::{Assigned, Setting};
 use super::sql_mode::Modes;
-use super::time_zone::NamedZone;
-use super::{SystemVariables, names};
+use super::{SystemVariables, names, time};
 use crate::{MAX_ALLOWED_PACKET, VERSION};
 
 pub(super) enum Declaration {
@@ -21,6 +21,8 @@ pub(super) enum Declaration {
     Inert(Setting, Check),
     /// A field of [`SystemVariables`].
     Field(Read, Write),
+    /// `timestamp`, which reads as the present moment and has no global value.
+    Clock,
 }
 
 type Check = fn(&Assigned<'_>) -> Result<Setting>;
@@ -69,6 +71,7 @@ fn field(name: &str) -> Option<Declaration> {
         "auto_increment_increment" => number!(auto_increment_increment: u16, 1, u16::MAX),
         "auto_increment_offset" => number!(auto_increment_offset: u16, 1, u16::MAX),
         "autocommit" => switch!(autocommit),
+        "default_week_format" => number!(default_week_format: u8, 0, WeekMode::GREATEST),
         "div_precision_increment" => {
             number!(div_precision_increment: u8, 0, DecimalType::MAX_SCALE)
         }
@@ -80,6 +83,10 @@ fn field(name: &str) -> Option<Declaration> {
                 Ok(())
             },
         ),
+        "lc_time_names" => Declaration::Field(
+            |all| Setting::text(all.time_names.name()),
+            |all, given| time::locale(given).map(|locale| all.time_names = locale),
+        ),
         "sql_mode" => Declaration::Field(
             |all| Setting::Text(all.modes.list()),
             |all, given| Modes::assigned(given).map(|modes| all.modes = modes),
@@ -87,9 +94,10 @@ fn field(name: &str) -> Option<Declaration> {
         "sql_notes" => switch!(notes),
         "sql_quote_show_create" => switch!(quote_show_create),
         "time_zone" => Declaration::Field(
-            |all| Setting::text(&all.time_zone.name),
-            |all, given| NamedZone::parse(given.text()?).map(|zone| all.time_zone = zone),
+            |all| Setting::Text(all.time_zone.to_string()),
+            |all, given| time::zone(given).map(|zone| all.time_zone = zone),
         ),
+        "timestamp" => Declaration::Clock,
         "transaction_isolation" => Declaration::Field(
             |all| Setting::text(all.isolation),
             |all, given| {

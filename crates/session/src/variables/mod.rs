@@ -5,7 +5,7 @@ mod names;
 mod setting;
 mod sql_mode;
 mod system;
-mod time_zone;
+mod time;
 mod user;
 
 use porpoise_functions::Expr;

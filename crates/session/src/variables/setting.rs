@@ -1,9 +1,10 @@
 //! The value of a system variable, and the checks on what is assigned to one.
 
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use porpoise_functions::Expr;
-use porpoise_types::{Code, DataType, Error, Result, Value};
+use porpoise_types::{Code, DataType, Error, RealType, Result, Value, decimal};
 
 use super::{Constant, system_text, wrong_value};
 use crate::diagnostics::{Diagnostics, Level};
@@ -13,6 +14,7 @@ pub(super) enum Setting {
     Null,
     Switch(bool),
     Number(i128),
+    Real(f64),
     Text(String),
 }
 
@@ -21,6 +23,10 @@ impl Setting {
         match (&given.value, &given.ty) {
             (Value::Null, _) => Ok(Setting::Null),
             (Value::Exact(number), DataType::Int(_)) => Ok(Setting::Number(number.as_i128())),
+            (Value::Exact(number), DataType::Decimal(ty)) => {
+                Ok(Setting::Real(decimal::to_f64(*number, ty.held)))
+            }
+            (Value::Real(number), _) => Ok(Setting::Real(*number)),
             (Value::Bytes(text), _) => Ok(Setting::text(&String::from_utf8_lossy(text))),
             _ => Err(wrong_type(name)),
         }
@@ -35,6 +41,13 @@ impl Setting {
             Setting::Null => system_text(None),
             Setting::Switch(is_on) => Expr::boolean(is_on),
             Setting::Number(number) => Expr::literal(Value::int(number), DataType::UNSIGNED_BIGINT),
+            Setting::Real(number) => {
+                let ty = RealType {
+                    digits: Some((23, 6)),
+                    unsigned: false,
+                };
+                Expr::literal(Value::Real(number), DataType::Double(ty))
+            }
             Setting::Text(text) => system_text(Some(&text)),
         }
     }
@@ -52,7 +65,7 @@ impl Assigned<'_> {
         match &self.value {
             Setting::Text(text) => Ok(text),
             Setting::Null => Err(wrong_value(self.name, "NULL")),
-            Setting::Switch(_) | Setting::Number(_) => Err(wrong_type(self.name)),
+            _ => Err(wrong_type(self.name)),
         }
     }
 
@@ -84,11 +97,28 @@ impl Assigned<'_> {
         };
         let clamped = number.clamp((*range.start()).into(), (*range.end()).into());
         if clamped != number {
-            let message = format!("Truncated incorrect {} value: '{number}'", self.name);
-            let warning = Error::new(Code::TRUNCATED_WRONG_VALUE, message);
-            self.diagnostics.raise(Level::Warning, warning);
+            self.warn_of_truncation(number);
         }
         Ok(clamped as u64)
+    }
+
+    /// Any kind of number. One under `least` is raised to it, with a warning.
+    pub fn real_from(&self, least: f64) -> Result<f64> {
+        let number = match self.value {
+            Setting::Number(number) => number as f64,
+            Setting::Real(number) => number,
+            _ => return Err(wrong_type(self.name)),
+        };
+        if number < least {
+            self.warn_of_truncation(number);
+        }
+        Ok(number.max(least))
+    }
+
+    fn warn_of_truncation(&self, number: impl Display) {
+        let message = format!("Truncated incorrect {} value: '{number}'", self.name);
+        let warning = Error::new(Code::TRUNCATED_WRONG_VALUE, message);
+        self.diagnostics.raise(Level::Warning, warning);
     }
 }
 

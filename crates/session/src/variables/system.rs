@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use porpoise_functions::Expr;
 use porpoise_syntax::ast::{Scope, SystemVariable};
-use porpoise_types::{Code, Collation, Error, Result, Settings};
+use porpoise_types::temporal::{self, Locale, MICROS_PER_SECOND};
+use porpoise_types::{Code, Collation, Error, Result, Settings, TimeZone};
 
 use super::Constant;
 use super::declarations::{self, Declaration};
 use super::names::Names;
 use super::setting::{Assigned, Setting};
 use super::sql_mode::Modes;
-use super::time_zone::NamedZone;
+use super::time;
 use crate::diagnostics::{Diagnostics, Level};
 
 const GLOBAL_VARIABLE: Code = Code::new(1229, "HY000");
@@ -40,7 +41,12 @@ pub(crate) struct SystemVariables {
     pub database_collation: Collation,
     pub(super) names: Names,
     pub(super) div_precision_increment: u8,
-    pub(super) time_zone: NamedZone,
+    pub(super) time_zone: TimeZone,
+    /// `lc_time_names`
+    pub(super) time_names: Locale,
+    pub(super) default_week_format: u8,
+    /// Where `SET timestamp` has stopped the clock.
+    fixed_moment: Option<i64>,
     /// The [inert](Declaration::Inert) variables that have been set.
     inert: BTreeMap<String, Setting>,
 }
@@ -62,7 +68,10 @@ impl Default for SystemVariables {
             database_collation: Collation::DEFAULT,
             names: Names::all(Collation::DEFAULT),
             div_precision_increment: 4,
-            time_zone: NamedZone::system(),
+            time_zone: TimeZone::System,
+            time_names: Locale::default(),
+            default_week_format: 0,
+            fixed_moment: None,
             inert: BTreeMap::new(),
         }
     }
@@ -73,13 +82,19 @@ impl SystemVariables {
     pub fn settings(&self) -> Settings {
         Settings {
             sql_mode: self.modes.flags(),
-            time_zone: self.time_zone.zone.clone(),
+            time_zone: self.time_zone.clone(),
+            time_names: self.time_names,
+            default_week_format: self.default_week_format,
             div_precision_increment: self.div_precision_increment,
             collation: self.names.connection,
             client_charset: self.names.client,
             results_collation: self.names.results,
-            ..Settings::default()
+            now: self.now(),
         }
+    }
+
+    fn now(&self) -> i64 {
+        self.fixed_moment.unwrap_or_else(temporal::now)
     }
 
     pub fn get(&self, variable: &SystemVariable) -> Result<Expr> {
@@ -89,6 +104,7 @@ impl SystemVariables {
             (Declaration::Server(_) | Declaration::Ignored(_), Some(Scope::Session)) => {
                 return Err(wrong_scope(name, "GLOBAL"));
             }
+            (Declaration::Clock, Some(Scope::Global)) => return Err(wrong_scope(name, "SESSION")),
             (_, Some(Scope::Global)) => SystemVariables::default().read(name, &declaration),
             _ => self.read(name, &declaration),
         };
@@ -107,6 +123,7 @@ impl SystemVariables {
         check_scope(name, &declaration, variable.scope == Some(Scope::Global))?;
         let value = match value {
             Some(value) => Setting::new(name, value)?,
+            None if matches!(declaration, Declaration::Clock) => Setting::Number(0),
             None => SystemVariables::default().read(name, &declaration),
         };
         let given = Assigned {
@@ -137,6 +154,7 @@ impl SystemVariables {
             Declaration::Fixed(value) => value.clone(),
             Declaration::Inert(default, _) => self.inert.get(name).unwrap_or(default).clone(),
             Declaration::Field(read, _) => read(self),
+            Declaration::Clock => Setting::Real(self.now() as f64 / MICROS_PER_SECOND as f64),
         }
     }
 
@@ -144,6 +162,7 @@ impl SystemVariables {
         let name = given.name;
         match declaration {
             Declaration::Field(_, write) => write(self, given)?,
+            Declaration::Clock => self.fixed_moment = time::fixed_moment(given)?,
             Declaration::Inert(_, check) => {
                 self.inert.insert(name.to_owned(), check(given)?);
             }

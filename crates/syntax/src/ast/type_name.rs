@@ -98,6 +98,12 @@ pub enum CastType {
     /// With the digits of fraction, 0 if none are written.
     Time(u64),
     DateTime(u64),
+    /// `AT TIME ZONE [INTERVAL] 'zone' AS DATETIME(digits)`
+    AtTimeZone {
+        is_interval: bool,
+        zone: String,
+        digits: u64,
+    },
     Json,
     /// `type ARRAY`, which has a meaning only in an index.
     Array(Box<CastType>),

@@ -4,8 +4,8 @@ use std::fmt::{Display, Formatter, Result, from_fn};
 
 use super::{between, commas, parenthesized_if, separated, word_if};
 use crate::ast::{
-    BinaryOp, Call, Case, CompareOp, Expr, ExprKind, IsTest, JsonResponse, JsonValue, Literal,
-    Quantifier, Scope, SystemVariable, UnaryOp,
+    BinaryOp, Call, Case, CastType, CompareOp, Expr, ExprKind, IsTest, JsonResponse, JsonValue,
+    Literal, Quantifier, Scope, SystemVariable, UnaryOp,
 };
 use crate::precedence::Precedence;
 
@@ -98,6 +98,9 @@ impl Display for Expr {
             ExprKind::Subquery(query) => write!(f, "({query})"),
             ExprKind::Row(fields) => write!(f, "ROW({})", commas(fields)),
             ExprKind::Case(case) => case.fmt(f),
+            ExprKind::Cast { operand, to } if let CastType::AtTimeZone { .. } = **to => {
+                write!(f, "CAST({operand} {to})")
+            }
             ExprKind::Cast { operand, to } => write!(f, "CAST({operand} AS {to})"),
             ExprKind::Collate { operand, collation } => {
                 write!(f, "{} COLLATE {collation}", left(operand))

@@ -50,6 +50,14 @@ impl Display for CastType {
             CastType::Date => f.write_str("DATE"),
             CastType::Time(digits) => write!(f, "TIME({digits})"),
             CastType::DateTime(digits) => write!(f, "DATETIME({digits})"),
+            CastType::AtTimeZone {
+                is_interval,
+                zone,
+                digits,
+            } => {
+                let (interval, zone) = (word_if(*is_interval, "INTERVAL "), quoted(zone));
+                write!(f, "AT TIME ZONE {interval}{zone} AS DATETIME({digits})")
+            }
             CastType::Json => f.write_str("JSON"),
             CastType::Array(element) => write!(f, "{element} ARRAY"),
         }

@@ -10,6 +10,7 @@ mod json;
 mod literal;
 mod member;
 mod number;
+mod reading;
 mod temporal;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ use crate::{DataType, Error, Field, Result, Settings, Value, ValueRef, display};
 
 pub use json::json_scalar_as;
 pub use literal::{TemporalKind, temporal_literal};
+pub use reading::{Reading, read_temporal};
 pub use text::{cannot_convert, invalid_characters, may_cut};
 
 /// Converts a value in an expression, for `CAST` or because an operator needs another type.

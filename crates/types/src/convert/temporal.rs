@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 
 use super::{Conversion, Input};
-use crate::temporal::{Date, DateTime, MAX_FRACTION_DIGITS, MICROS_PER_SECOND, Time};
-use crate::{Code, DataType, Error, Result, Value, ValueRef};
+use crate::temporal::{
+    Date, DateTime, MAX_FRACTION_DIGITS, MICROS_PER_SECOND, Occurs, OddDelimiter, Parsed, Temporal,
+    Time,
+};
+use crate::{Code, DataType, Error, Result, SqlMode, Value, ValueRef};
 
 impl Conversion<'_> {
     pub(super) fn date(&mut self, input: Input<'_>) -> Result<Value> {
@@ -14,7 +17,8 @@ impl Conversion<'_> {
         } else {
             MAX_FRACTION_DIGITS
         };
-        self.with_datetime(input, "date", digits, |this, moment| {
+        self.with_datetime(input, "date", digits, |this, read| {
+            let moment = read.value;
             if this.is_storing() && moment.time() != Time::ZERO {
                 let note = this.bad_temporal("date", input, this.data_truncated());
                 this.warn(note);
@@ -24,18 +28,42 @@ impl Conversion<'_> {
     }
 
     pub(super) fn datetime(&mut self, input: Input<'_>, digits: u8) -> Result<Value> {
-        self.with_datetime(input, "datetime", digits, |_, moment| {
-            Ok(Value::int(moment.0))
+        self.with_datetime(input, "datetime", digits, |_, read| {
+            Ok(Value::int(read.value.0))
         })
     }
 
     pub(super) fn timestamp(&mut self, input: Input<'_>, digits: u8) -> Result<Value> {
-        self.with_datetime(input, "datetime", digits, |this, moment| {
-            match moment.to_timestamp(&this.settings.time_zone) {
-                Some(micros) => Ok(Value::int(micros)),
-                None => this.reject(this.bad_temporal("datetime", input, this.out_of_range())),
+        self.with_datetime(input, "datetime", digits, |this, read| {
+            if read.value == DateTime::ZERO {
+                return Ok(Value::int(0));
             }
+            let found = this.instant_of(read, digits);
+            let found = found.filter(|(instant, _)| DateTime::TIMESTAMPS.contains(instant));
+            let Some((instant, occurs)) = found else {
+                return this.reject(this.bad_temporal("datetime", input, this.out_of_range()));
+            };
+            if occurs == Occurs::Never {
+                this.complain(this.bad_temporal("datetime", input, this.skipped_time()))?;
+            }
+            Ok(Value::int(instant))
         })
+    }
+
+    /// A value that knows its instant keeps it, even where clocks show the same time twice.
+    fn instant_of(&self, read: Parsed<DateTime>, digits: u8) -> Option<(i64, Occurs)> {
+        if let Some(instant) = read.instant {
+            return Some((self.round_time(Time(instant), digits).0, Occurs::Once));
+        }
+        let exists = read.value.date().is_allowed(SqlMode::default());
+        let local = read.value.to_epoch_micros().filter(|_| exists)?;
+        Some(self.settings.time_zone.clock().instant(local))
+    }
+
+    fn skipped_time(&self) -> Error {
+        let (name, row) = self.place.unwrap_or_default();
+        let message = format!("Invalid TIMESTAMP value in column '{name}' at row {row}");
+        Error::new(Code::INVALID_TIMESTAMP, message)
     }
 
     /// Reads, checks and rounds a date and time, and hands it on if it is of any use.
@@ -44,37 +72,56 @@ impl Conversion<'_> {
         input: Input<'_>,
         kind: &str,
         digits: u8,
-        finish: impl FnOnce(&mut Self, DateTime) -> Result<Value>,
+        finish: impl FnOnce(&mut Self, Parsed<DateTime>) -> Result<Value>,
     ) -> Result<Value> {
         let unusable = if self.is_storing() { kind } else { "datetime" };
-        let Some((moment, truncated)) = self.read_datetime(input) else {
+        let Some(read) = self.read_datetime(input) else {
             return self.reject(self.bad_temporal(unusable, input, self.data_truncated()));
         };
         let is_checked = self.is_storing() || !input.ty.is_temporal();
-        if is_checked && !moment.date().is_allowed(self.settings.sql_mode) {
+        if is_checked && !read.value.date().is_allowed(self.settings.sql_mode) {
             return self.reject(self.bad_temporal(unusable, input, self.out_of_range()));
         }
-        if truncated {
+        if read.truncated && self.reads_as_text(input) {
+            let kind = if self.is_storing() { kind } else { read.kind() };
             self.complain(self.cut_temporal(kind, input, self.data_truncated()))?;
         }
-        match self.round_moment(moment, digits) {
-            Some(moment) => finish(self, moment),
+        self.warn_of_delimiter(read.odd_delimiter, input);
+        match self.round_moment(read.value, digits) {
+            Some(value) => finish(self, Parsed { value, ..read }),
             None => self.reject(crate::temporal::overflow("datetime")),
         }
     }
 
-    /// A date and time, and whether some of the input was left over.
-    fn read_datetime(&self, input: Input<'_>) -> Option<(DateTime, bool)> {
+    /// A date and time that is not yet checked.
+    pub(super) fn read_datetime(&self, input: Input<'_>) -> Option<Parsed<DateTime>> {
         if input.ty.is_temporal() {
-            return Some((self.typed_datetime(input)?, false));
+            let instant = match (input.value, input.ty) {
+                (ValueRef::Exact(held), DataType::Timestamp(_)) => Some(held.as_i128() as i64),
+                _ => None,
+            };
+            let typed = Parsed::plain(self.typed_datetime(input)?);
+            return Some(Parsed { instant, ..typed });
         }
-        let parsed = if is_read_as_text(input.ty) {
-            DateTime::parse(&self.temporal_text(input), &self.settings.time_zone)?
-        } else {
-            let (negative, whole, micros) = self.split_number(input);
-            DateTime::from_number(whole, micros).filter(|_| !negative)?
-        };
-        Some((parsed.value, parsed.truncated))
+        if self.reads_as_text(input) {
+            return DateTime::parse(&self.temporal_text(input), &self.settings.time_zone);
+        }
+        let (negative, whole, micros) = self.split_number(input);
+        DateTime::from_number(whole, micros).filter(|_| !negative)
+    }
+
+    pub(super) fn reads_as_text(&self, input: Input<'_>) -> bool {
+        match input.ty {
+            DataType::Bit(_) => !self.is_storing(),
+            ty => !ty.is_numeric() && *ty != DataType::Year,
+        }
+    }
+
+    pub(super) fn warn_of_delimiter(&mut self, odd: Option<OddDelimiter>, input: Input<'_>) {
+        if let Some(odd) = odd {
+            let row = self.place.map_or(1, |(_, row)| row);
+            self.warn(odd.warning(&self.text_of(input), row));
+        }
     }
 
     /// The moment that a value of a temporal type stands for. A TIME counts from today.
@@ -96,37 +143,69 @@ impl Conversion<'_> {
     }
 
     pub(super) fn time(&mut self, input: Input<'_>, digits: u8) -> Result<Value> {
-        let Some((time, truncated)) = self.read_time(input) else {
-            return self.reject(self.cut_temporal("time", input, self.out_of_range()));
-        };
-        if time != time.clamped() && !self.is_storing() {
-            return self.reject(self.truncated_incorrect("time", input));
-        }
-        if time.0.abs() >= Time::MAX.0 && (truncated || time != time.clamped()) {
-            self.complain(self.cut_temporal("time", input, self.out_of_range()))?;
-        } else if truncated {
-            self.complain(self.cut_temporal("time", input, self.data_truncated()))?;
-        }
-        Ok(Value::int(self.round_time(time.clamped(), digits).0))
+        Ok(match self.checked_time(input)? {
+            Some(read) => Value::int(self.round_time(read.time().clamped(), digits).0),
+            None if self.is_storing() => Value::int(0),
+            None => Value::Null,
+        })
     }
 
-    /// A time, which may be out of range, and whether some of the input was left over.
-    fn read_time(&self, input: Input<'_>) -> Option<(Time, bool)> {
+    /// Reads a time, or a date and time, and reports its flaws. Only a column takes one that is
+    /// out of range.
+    pub(super) fn checked_time(&mut self, input: Input<'_>) -> Result<Option<Temporal>> {
+        let Some(read) = self.read_time(input) else {
+            self.complain(self.cut_temporal("time", input, self.out_of_range()))?;
+            if let ValueRef::Bytes(text) = input.value {
+                self.warn_of_delimiter(OddDelimiter::leading(text), input);
+            }
+            return Ok(None);
+        };
+        let time = read.value.time();
+        if time != time.clamped() && !self.is_storing() {
+            self.warn(self.truncated_incorrect("time", input));
+            return Ok(None);
+        }
+        if time.0.abs() >= Time::MAX.0 && (read.truncated || time != time.clamped()) {
+            self.complain(self.cut_temporal("time", input, self.out_of_range()))?;
+        } else if read.truncated {
+            self.complain(self.cut_temporal("time", input, self.data_truncated()))?;
+        }
+        self.warn_of_delimiter(read.odd_delimiter, input);
+        Ok(Some(read.value))
+    }
+
+    fn read_time(&self, input: Input<'_>) -> Option<Parsed<Temporal>> {
         let time = match (input.value, input.ty) {
             (ValueRef::Exact(value), DataType::Time(_)) => Time(value.as_i128() as i64),
             (ValueRef::Bytes([]), _) if self.is_storing() => Time::ZERO,
             (_, ty) if ty.is_temporal() => self.typed_datetime(input)?.time(),
-            (_, ty) if is_read_as_text(ty) => {
-                let parsed = Time::parse(&self.temporal_text(input), &self.settings.time_zone)?;
-                return Some((parsed.value, parsed.truncated));
-            }
-            _ => {
-                let (negative, whole, micros) = self.split_number(input);
-                let magnitude = Time::from_number(whole, micros)?;
-                Time(if negative { -magnitude.0 } else { magnitude.0 })
-            }
+            _ => return self.read_untyped_time(input),
         };
-        Some((time, false))
+        Some(Parsed::plain(Temporal::Time(time)))
+    }
+
+    /// A date that comes with the time must exist, though in text it may be partial.
+    fn read_untyped_time(&self, input: Input<'_>) -> Option<Parsed<Temporal>> {
+        let is_text = self.reads_as_text(input);
+        let read = if is_text {
+            Temporal::parse_time(&self.temporal_text(input), &self.settings.time_zone)?
+        } else {
+            let (negative, whole, micros) = match (input.value, input.ty) {
+                // An expression reads an integer as signed, so that a large one wraps.
+                (ValueRef::Exact(number), DataType::Int(_)) if !self.is_storing() => {
+                    let signed = number.as_i128() as i64;
+                    (signed < 0, signed.unsigned_abs(), 0)
+                }
+                _ => self.split_number(input),
+            };
+            Parsed::plain(Temporal::from_time_number(negative, whole, micros)?)
+        };
+        let mode = SqlMode {
+            no_zero_date: false,
+            no_zero_in_date: !is_text,
+            ..self.settings.sql_mode
+        };
+        read.value.date().is_allowed(mode).then_some(read)
     }
 
     /// A number's sign, whole part and millionths.
@@ -189,8 +268,4 @@ impl Conversion<'_> {
             false => self.truncated_incorrect(kind, input),
         }
     }
-}
-
-fn is_read_as_text(ty: &DataType) -> bool {
-    !ty.is_numeric() && !matches!(ty, DataType::Bit(_) | DataType::Year)
 }

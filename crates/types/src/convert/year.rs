@@ -3,14 +3,14 @@
 use super::number::Number;
 use super::{Conversion, Input};
 use crate::decimal::NumberText;
-use crate::{Code, Result, Value};
+use crate::{Code, Result, Value, temporal};
 
 impl Conversion<'_> {
     pub(super) fn year(&mut self, input: Input<'_>) -> Result<Value> {
         let year = match (self.typed_datetime(input), self.number_of(input)) {
             (Some(moment), _) => moment.date().year().into(),
             (None, Number::Text(text)) if self.is_storing() => self.stored_year(text, input)?,
-            (None, Number::Text(text)) if text.whole.is_empty() => {
+            (None, Number::Text(text)) if text.whole.is_empty() || text.negative => {
                 return self.reject(self.incorrect(Code::WRONG_VALUE, "YEAR", input));
             }
             (None, Number::Text(text)) => self.leading_year(text, input),
@@ -34,7 +34,7 @@ impl Conversion<'_> {
     }
 
     fn leading_year(&mut self, text: NumberText<'_>, input: Input<'_>) -> i128 {
-        if text.truncated || !text.fraction.is_empty() {
+        if text.truncated || !text.fraction.is_empty() || text.exponent != 0 {
             self.warn(self.truncated_incorrect("YEAR", input));
         }
         with_century(
@@ -49,9 +49,5 @@ impl Conversion<'_> {
 }
 
 fn with_century(year: i128) -> i128 {
-    match year {
-        0..=69 => year + 2000,
-        70..=99 => year + 1900,
-        _ => year,
-    }
+    u64::try_from(year).map_or(year, |year| temporal::with_century(year).into())
 }

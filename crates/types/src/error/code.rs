@@ -12,6 +12,11 @@ impl Code {
         Code { number, state }
     }
 
+    /// Whether it only warns of a spelling, and finds nothing wrong with the value.
+    pub fn is_deprecation(self) -> bool {
+        [Code::DEPRECATED_DELIMITER, Code::SUPERFLUOUS_DELIMITER].contains(&self)
+    }
+
     pub const CANT_CREATE_FILE: Code = Code::new(1004, "HY000");
     pub const DB_CREATE_EXISTS: Code = Code::new(1007, "HY000");
     pub const DB_DROP_EXISTS: Code = Code::new(1008, "HY000");
@@ -120,6 +125,7 @@ impl Code {
     pub const TRUNCATED_WRONG_VALUE: Code = Code::new(1292, "22007");
     pub const INVALID_ON_UPDATE: Code = Code::new(1294, "HY000");
     pub const UNKNOWN_TIME_ZONE: Code = Code::new(1298, "HY000");
+    pub const INVALID_TIMESTAMP: Code = Code::new(1299, "HY000");
     pub const INVALID_CHARACTER_STRING: Code = Code::new(1300, "HY000");
     pub const RESULT_TOO_LONG: Code = Code::new(1301, "HY000");
     pub const NO_SUCH_FUNCTION: Code = Code::new(1305, "42000");
@@ -196,4 +202,6 @@ impl Code {
     pub const JSON_VALUES_SEVERAL: Code = Code::new(3967, "22034");
     pub const JSON_AS_CONDITION: Code = Code::new(3986, "HY000");
     pub const TABLE_WITHOUT_COLUMNS: Code = Code::new(4028, "HY000");
+    pub const DEPRECATED_DELIMITER: Code = Code::new(4095, "HY000");
+    pub const SUPERFLUOUS_DELIMITER: Code = Code::new(4096, "HY000");
 }

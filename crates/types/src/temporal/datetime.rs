@@ -1,7 +1,8 @@
 //! Dates with a time of day.
 
-use super::{Date, MICROS_PER_DAY, MICROS_PER_SECOND, Time};
-use crate::TimeZone;
+use std::ops::Range;
+
+use super::{Date, MICROS_PER_DAY, MICROS_PER_SECOND, Occurs, Time, TimeZone};
 
 /// `date << 37 | microsecond of the day`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -10,6 +11,8 @@ pub struct DateTime(pub i64);
 impl DateTime {
     pub const ZERO: DateTime = DateTime(0);
     pub const DATE_SHIFT: u32 = 37;
+    /// The instants that a TIMESTAMP column holds.
+    pub const TIMESTAMPS: Range<i64> = MICROS_PER_SECOND..(1 << 31) * MICROS_PER_SECOND;
 
     /// Joins a date and a time that lies within the day.
     #[inline]
@@ -50,21 +53,17 @@ impl DateTime {
 
     /// How a TIMESTAMP reads in a zone.
     pub fn from_timestamp(micros: i64, zone: &TimeZone) -> DateTime {
-        if micros == 0 {
-            return DateTime::ZERO;
-        }
-        let local = micros.saturating_add(offset_micros(zone));
-        DateTime::from_epoch_micros(local).unwrap_or(DateTime::ZERO)
+        zone.clock().show(micros)
     }
 
-    /// The TIMESTAMP that reads so in a zone, if it lies in that type's range.
+    /// The TIMESTAMP that reads so in a zone, if that type's range has exactly one. Other
+    /// TIMESTAMPs then compare with it as their local times do.
     pub fn to_timestamp(self, zone: &TimeZone) -> Option<i64> {
         if self == DateTime::ZERO {
             return Some(0);
         }
-        let micros = self.to_epoch_micros()? - offset_micros(zone);
-        let range = MICROS_PER_SECOND..(1 << 31) * MICROS_PER_SECOND;
-        range.contains(&micros).then_some(micros)
+        let (instant, occurs) = zone.clock().instant(self.to_epoch_micros()?);
+        (occurs == Occurs::Once && DateTime::TIMESTAMPS.contains(&instant)).then_some(instant)
     }
 
     pub fn add_micros(self, micros: i64) -> Option<DateTime> {
@@ -77,6 +76,7 @@ impl DateTime {
     }
 
     /// Drops all but `digits` digits of fraction.
+    #[inline]
     pub fn truncate(self, digits: u8) -> DateTime {
         DateTime::new(self.date(), self.time().truncate(digits))
     }
@@ -99,8 +99,4 @@ impl From<Date> for DateTime {
     fn from(date: Date) -> DateTime {
         DateTime::new(date, Time::ZERO)
     }
-}
-
-fn offset_micros(zone: &TimeZone) -> i64 {
-    i64::from(zone.seconds_east) * MICROS_PER_SECOND
 }

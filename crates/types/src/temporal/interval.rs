@@ -1,7 +1,7 @@
 //! The units of `INTERVAL` and `EXTRACT`, and adding an interval to a date.
 
 use super::{
-    Date, DateTime, MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND, Time,
+    DateTime, MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND, Time,
     resolution,
 };
 use crate::scanner::{Scanner, value_of};
@@ -104,7 +104,7 @@ impl IntervalUnit {
     }
 
     /// The length of the smallest part.
-    fn length(self) -> Interval {
+    pub fn length(self) -> Interval {
         match self {
             Year => Interval::Months(12),
             Quarter => Interval::Months(3),
@@ -146,13 +146,18 @@ impl Interval {
             if part == Microsecond {
                 count *= resolution(digits.len().try_into().unwrap_or(u8::MAX));
             }
-            let (Interval::Months(amount) | Interval::Micros(amount)) = Interval::new(count, part);
-            total = total.saturating_add(amount);
+            total = total.saturating_add(Interval::new(count, part).amount());
         }
         Some(match unit.length() {
             Interval::Months(_) => Interval::Months(sign * total),
             Interval::Micros(_) => Interval::Micros(sign * total),
         })
+    }
+
+    /// The number of months or of microseconds.
+    pub fn amount(self) -> i64 {
+        let (Interval::Months(amount) | Interval::Micros(amount)) = self;
+        amount
     }
 
     pub fn times(self, factor: i64) -> Interval {
@@ -165,30 +170,22 @@ impl Interval {
 
 impl DateTime {
     /// `None` for a partial date, or if the result is out of range.
+    #[inline]
     pub fn add_interval(self, interval: Interval) -> Option<DateTime> {
-        if self.date().is_partial() {
-            return None;
-        }
         match interval {
             Interval::Months(months) => {
-                Some(DateTime::new(self.date().add_months(months)?, self.time()))
+                let date = self.date().add_months(months.try_into().ok()?)?;
+                Some(DateTime::new(date, self.time()))
             }
-            // MySQL does not count days within year 0, and gives the zero date for them.
-            Interval::Micros(micros) => match self.add_micros(micros)? {
-                sum if sum.date().year() == 0 => Some(DateTime::new(Date::ZERO, sum.time())),
-                sum => Some(sum),
-            },
+            Interval::Micros(micros) => {
+                // Splitting the interval, and not the sum, leaves no division in a loop.
+                let time = self.time().0 + micros.rem_euclid(MICROS_PER_DAY);
+                let carry = i64::from(time >= MICROS_PER_DAY);
+                let days = micros.div_euclid(MICROS_PER_DAY) + carry;
+                let date = self.date().add_days(days as i32)?;
+                Some(DateTime::new(date, Time(time - carry * MICROS_PER_DAY)))
+            }
         }
-    }
-}
-
-impl Time {
-    /// `None` for months, or if the result is out of range.
-    pub fn add_interval(self, interval: Interval) -> Option<Time> {
-        let Interval::Micros(micros) = interval else {
-            return None;
-        };
-        Some(Time(self.0.saturating_add(micros))).filter(|&sum| sum == sum.clamped())
     }
 }
 

@@ -2,17 +2,29 @@
 //!
 //! [`Date`], [`DateTime`] and [`Time`] wrap the integers that columns hold, so wrapping is free.
 
+mod any;
 mod date;
 mod datetime;
+mod delimiter;
+mod formatted;
 mod interval;
+mod locale;
 mod parse;
+mod standard;
 mod time;
+mod week;
+mod zone;
 
-pub use date::Date;
+pub use any::Temporal;
+pub use date::{Date, with_century};
 pub use datetime::DateTime;
+pub use delimiter::OddDelimiter;
 pub use interval::{Interval, IntervalUnit};
+pub use locale::{Locale, Names};
 pub use parse::Parsed;
 pub use time::Time;
+pub use week::WeekMode;
+pub use zone::{Clock, Occurs, Rules, TimeZone};
 
 /// The most digits that a fraction of a second has.
 pub const MAX_FRACTION_DIGITS: u8 = 6;
@@ -29,8 +41,10 @@ pub fn now() -> i64 {
 }
 
 /// The microseconds that the last of `digits` digits of fraction stands for.
-fn resolution(digits: u8) -> i64 {
-    10_i64.pow(MAX_FRACTION_DIGITS.saturating_sub(digits).into())
+#[inline]
+pub fn resolution(digits: u8) -> i64 {
+    const STEPS: [i64; 6] = [1_000_000, 100_000, 10_000, 1000, 100, 10];
+    STEPS.get(usize::from(digits)).copied().unwrap_or(1)
 }
 
 /// The warning that a result lies outside the range of its type.

@@ -1,7 +1,9 @@
 //! MySQL's lenient reading of strings and numbers as dates and times.
 
-use super::{Date, DateTime, MAX_FRACTION_DIGITS, MICROS_PER_SECOND, Time, resolution};
-use crate::TimeZone;
+use super::{
+    Date, DateTime, MAX_FRACTION_DIGITS, MICROS_PER_SECOND, OddDelimiter, Temporal, Time, TimeZone,
+    resolution, with_century,
+};
 use crate::scanner::{Scanner, is_space, value_of};
 
 /// A value that was read, and how it was written.
@@ -13,16 +15,40 @@ pub struct Parsed<T> {
     pub fraction_digits: u8,
     /// Whether something was left over, or a time was brought into range.
     pub truncated: bool,
+    pub odd_delimiter: Option<OddDelimiter>,
+    /// Microseconds since 1970 in UTC, if the text gave its offset.
+    pub instant: Option<i64>,
 }
 
 impl<T> Parsed<T> {
+    /// A value about whose writing there is nothing to say.
+    pub fn plain(value: T) -> Parsed<T> {
+        Parsed {
+            value,
+            has_both: false,
+            fraction_digits: 0,
+            truncated: false,
+            odd_delimiter: None,
+            instant: None,
+        }
+    }
+
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Parsed<U> {
         Parsed {
             value: convert(self.value),
             has_both: self.has_both,
             fraction_digits: self.fraction_digits,
             truncated: self.truncated,
+            odd_delimiter: self.odd_delimiter,
+            instant: self.instant,
         }
+    }
+}
+
+impl Parsed<DateTime> {
+    /// What messages call it.
+    pub fn kind(&self) -> &'static str {
+        if self.has_both { "datetime" } else { "date" }
     }
 }
 
@@ -35,7 +61,7 @@ impl DateTime {
 
     /// Reads `[YY]YYMMDD[HHMMSS]`. The microseconds count only if there is a time.
     pub fn from_number(number: u64, micros: i64) -> Option<Parsed<DateTime>> {
-        let has_both = number > 99_991_231;
+        let has_both = number > 99_991_231 || number == 0;
         let (date, time) = match has_both {
             true => (number / 1_000_000, number % 1_000_000),
             false => (number, 0),
@@ -49,11 +75,11 @@ impl DateTime {
         };
         let fields = [date / 10_000, date / 100 % 100, date % 100];
         let clock = [time / 10_000, time / 100 % 100, time % 100];
+        let value = assemble(fields, clock, if has_both { micros } else { 0 })?;
         Some(Parsed {
-            value: assemble(fields, clock, if has_both { micros } else { 0 })?,
             has_both,
-            fraction_digits: 0,
-            truncated: false,
+            truncated: !has_both && micros > 0,
+            ..Parsed::plain(value)
         })
     }
 }
@@ -61,13 +87,25 @@ impl DateTime {
 impl Time {
     /// Reads `[D ]HH:MM:SS`, a shorter form, `HHMMSS`, or the time in a date and time.
     pub fn parse(text: &[u8], zone: &TimeZone) -> Option<Parsed<Time>> {
+        Some(Temporal::parse_time(text, zone)?.map(Temporal::time))
+    }
+}
+
+impl Temporal {
+    /// Reads a time, or a date and time if the text is clearly that.
+    pub fn parse_time(text: &[u8], zone: &TimeZone) -> Option<Parsed<Temporal>> {
         let mut scanner = Scanner::new(text);
         scanner.skip_spaces();
         let sign = if scanner.eat(b'-') { -1 } else { 1 };
         if scanner.rest().len() >= "YYMMDDHHMMSS".len()
             && let Some(fields) = Fields::scan(scanner.rest()).filter(|fields| fields.is_clear)
         {
-            return Some(fields.resolve(zone)?.map(DateTime::time));
+            let skipped = text.len() - scanner.rest().len();
+            let inner = fields.odd_delimiter.filter(|_| skipped == 0);
+            return Some(Parsed {
+                odd_delimiter: OddDelimiter::leading(text).or(inner),
+                ..fields.resolve(zone)?.map(Temporal::DateTime)
+            });
         }
         let whole = scan_clock(&mut scanner)?;
         let (micros, fraction_digits) = scan_fraction(&mut scanner);
@@ -78,24 +116,26 @@ impl Time {
         }
         let time = Time(sign * (whole.0 + micros));
         Some(Parsed {
-            value: time.clamped(),
-            has_both: false,
             fraction_digits,
             truncated: !scanner.is_finished() || time != time.clamped(),
+            odd_delimiter: OddDelimiter::leading(text).or_else(|| OddDelimiter::spare_space(text)),
+            ..Parsed::plain(Temporal::Time(time.clamped()))
         })
     }
 
-    /// Reads `HHMMSS`, or the time in a date and time. The result may be past [`Time::MAX`].
-    pub fn from_number(number: u64, micros: i64) -> Option<Time> {
+    /// Reads `HHMMSS`, or a date and time. A time of too many hours is left past [`Time::MAX`].
+    pub fn from_time_number(negative: bool, number: u64, micros: i64) -> Option<Temporal> {
         if number >= 10_000_000_000
-            && let Some(parsed) = DateTime::from_number(number, 0)
+            && !negative
+            && let Some(parsed) = DateTime::from_number(number, micros)
         {
-            return Some(Time(parsed.value.time().0 + micros));
+            return Some(Temporal::DateTime(parsed.value));
         }
-        if number > 8_385_959 {
-            return Some(Time(Time::MAX.0 + MICROS_PER_SECOND));
-        }
-        Some(Time(split_clock(number)?.0 + micros))
+        let size = match number {
+            ..=8_385_959 => (split_clock(number)?.0 + micros).min(Time::MAX.0),
+            _ => Time::MAX.0 + MICROS_PER_SECOND,
+        };
+        Some(Temporal::Time(Time(if negative { -size } else { size })))
     }
 }
 
@@ -112,6 +152,7 @@ struct Fields {
     fraction_digits: u8,
     seconds_east: Option<i64>,
     truncated: bool,
+    odd_delimiter: Option<OddDelimiter>,
 }
 
 impl Fields {
@@ -119,7 +160,10 @@ impl Fields {
         let mut scanner = Scanner::new(text);
         scanner.skip_spaces();
         let compact_year = compact_year_width(scanner);
-        let mut fields = Fields::default();
+        let mut fields = Fields {
+            odd_delimiter: OddDelimiter::leading(text),
+            ..Fields::default()
+        };
         let mut ahead = scanner;
         for (index, field) in fields.date.iter_mut().chain(&mut fields.clock).enumerate() {
             let width = compact_year.map_or(usize::MAX, |year| if index == 0 { year } else { 2 });
@@ -131,12 +175,17 @@ impl Fields {
             fields.count += 1;
             fields.short_year |= index == 0 && compact_year.unwrap_or(digits.len()) == 2;
             if index < 5 && !(index == 2 && ahead.eat(b'T')) {
+                let position = text.len() - ahead.rest().len();
                 let gap = ahead.take_while(|byte| byte.is_ascii_punctuation() || is_space(byte));
                 let spaced = gap.iter().any(is_space);
                 if spaced && index != 2 {
                     return None;
                 }
                 fields.is_clear |= spaced;
+                if compact_year.is_none() || index != 2 {
+                    let odd = OddDelimiter::after_field(index, gap, position);
+                    fields.odd_delimiter = fields.odd_delimiter.or(odd);
+                }
             }
             scanner = ahead;
         }
@@ -148,24 +197,31 @@ impl Fields {
         }
         fields.is_clear |= compact_year.is_some() && fields.count == 6 && text.len() >= 12;
         fields.truncated = !scanner.is_finished();
+        fields.odd_delimiter = fields
+            .odd_delimiter
+            .or_else(|| OddDelimiter::spare_space(text));
         (fields.count >= 3).then_some(fields)
     }
 
     fn resolve(mut self, zone: &TimeZone) -> Option<Parsed<DateTime>> {
         let is_zero = self.date == [0; 3] && self.clock == [0; 3] && self.micros == 0;
         if self.short_year && !is_zero {
-            self.date[0] += if self.date[0] < 70 { 2000 } else { 1900 };
+            self.date[0] = with_century(self.date[0]);
         }
         let mut value = assemble(self.date, self.clock, self.micros)?;
+        let mut instant = None;
         if let Some(seconds_east) = self.seconds_east {
-            let shift = i64::from(zone.seconds_east) - seconds_east;
-            value = value.add_micros(shift * MICROS_PER_SECOND)?;
+            let utc = value.to_epoch_micros()? - seconds_east * MICROS_PER_SECOND;
+            value = DateTime::from_epoch_micros(zone.clock().local(utc))?;
+            instant = Some(utc);
         }
         Some(Parsed {
             value,
             has_both: self.count > 3,
             fraction_digits: self.fraction_digits,
             truncated: self.truncated,
+            odd_delimiter: self.odd_delimiter,
+            instant,
         })
     }
 }

@@ -13,6 +13,7 @@ impl Time {
     pub const MAX: Time = Time(839 * MICROS_PER_HOUR - MICROS_PER_SECOND);
 
     /// The hours may be past [`Time::MAX`]: see [`Time::clamped`].
+    #[inline]
     pub fn new(hour: u64, minute: u64, second: u64) -> Option<Time> {
         let valid = hour <= i32::MAX as u64 && minute < 60 && second < 60;
         valid.then(|| Time((hour * 3600 + minute * 60 + second) as i64 * MICROS_PER_SECOND))
@@ -39,6 +40,7 @@ impl Time {
     }
 
     /// The nearest time within the range of TIME.
+    #[inline]
     pub fn clamped(self) -> Time {
         Time(self.0.clamp(-Time::MAX.0, Time::MAX.0))
     }
@@ -50,6 +52,7 @@ impl Time {
     }
 
     /// Drops all but `digits` digits of fraction.
+    #[inline]
     pub fn truncate(self, digits: u8) -> Time {
         Time(self.0 - self.0 % resolution(digits))
     }

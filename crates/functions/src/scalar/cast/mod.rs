@@ -12,14 +12,14 @@ mod store;
 mod tests;
 
 pub use integer::as_unsigned;
-use porpoise_types::temporal::{Date, DateTime};
 use porpoise_types::text::Charset;
 use porpoise_types::{
     Code, Collation, DataType, Error, Result, Settings, TextKind, TextType, convert,
 };
 use porpoise_vector::{Flat, FlatBuilder, Values};
 
-use crate::declare::{Batch, Call, Function, Kernel, Nulls, Param, PushDown, map_exact};
+use crate::declare::{Batch, Call, Function, Kernel, Nulls, Param, PushDown};
+use crate::scalar::temporal;
 
 /// The target is the call's result type, which [`Expr::cast`](crate::Expr::cast) sets.
 pub const FUNCTIONS: &[Function] = &[
@@ -111,16 +111,7 @@ impl Pair {
 
     fn typed_loop(&self, settings: &Settings) -> Option<Result<Kernel>> {
         Some(match (&self.from, &self.to) {
-            (DataType::Date, DataType::DateTime(_)) => {
-                map_exact(|date| DateTime::from(Date(date)).0)
-            }
-            (DataType::DateTime(_), DataType::Date) => {
-                map_exact(|moment| DateTime(moment).date().0)
-            }
-            (DataType::Timestamp(from), DataType::DateTime(to)) if from <= to => {
-                let zone = settings.time_zone.clone();
-                map_exact(move |micros| DateTime::from_timestamp(micros, &zone).0)
-            }
+            (from, to) if let Some(kernel) = temporal::cast::kernel(from, to, settings) => kernel,
             _ => integer::kernel(self)
                 .or_else(|| exact::kernel(self))
                 .or_else(|| parse::kernel(self, settings.sql_mode))

@@ -83,8 +83,8 @@ impl Adapter<'_> {
     /// A conversion that draws no warning.
     fn cast(&self, value: &Value, from: &DataType, to: &DataType) -> Option<Value> {
         let mut warned = false;
-        let result = convert::cast(value.as_ref(), from, to, self.settings, &mut |_| {
-            warned = true
+        let result = convert::cast(value.as_ref(), from, to, self.settings, &mut |warning| {
+            warned |= !warning.code().is_deprecation()
         });
         result.ok().filter(|value| !warned && !value.is_null())
     }

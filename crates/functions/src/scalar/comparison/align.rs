@@ -171,7 +171,12 @@ fn as_moments(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
         .filter(|ty| **ty != DataType::Null)
         .map(std::mem::discriminant);
     let first = encodings.next();
-    if encodings.all(|encoding| Some(encoding) == first) {
+    // TIMESTAMPs compare by their local times. A literal is one that keeps the order of instants.
+    let is_instant =
+        |arg: &&Expr| matches!(arg.ty, DataType::Timestamp(_)) && arg.as_literal().is_none();
+    let may_be_reordered = call.settings.time_zone.has_transitions()
+        && call.args.iter().filter(is_instant).count() > 1;
+    if !may_be_reordered && encodings.all(|encoding| Some(encoding) == first) {
         return Ok(());
     }
     let has_date = call.args.iter().any(|arg| arg.ty == DataType::Date);

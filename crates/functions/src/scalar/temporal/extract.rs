@@ -1,62 +1,154 @@
 //! Taking parts out of dates and times.
 
+use porpoise_types::convert::Reading;
 use porpoise_types::temporal::IntervalUnit::{
-    self, Day, Hour, Microsecond, Minute, Month, Quarter, Second, Week, Year,
+    self, Day, Hour, Microsecond, Minute, Month, Quarter, Second, Week, Year, YearMonth,
 };
-use porpoise_types::temporal::{Date, DateTime, MAX_FRACTION_DIGITS, Time};
-use porpoise_types::{DataType, Error, IntType, Result, Settings, Value, ValueRef, convert};
+use porpoise_types::temporal::{Date, Temporal, Time, WeekMode};
+use porpoise_types::{DataType, IntSize, IntType, Result};
 
-use super::{integer_type, unit_argument, unit_named};
-use crate::declare::{Binding, Call, Kernel, map_exact, map_values};
+use super::arguments::{as_moment, moment_digits, reader, time_digits};
+use super::loops::{map, zip_or_null};
+use super::{integer_type, unit_argument};
+use crate::Expr;
+use crate::declare::Param::Any;
+use crate::declare::{Binding, Call, Function, Kernel, KernelRule, Nulls, PushDown, TypeRule};
 
-pub fn extract_type(call: &mut Binding<'_>) -> Result<DataType> {
-    result_type(call, 1, unit_argument(&call.args[0])?)
-}
+/// YEAR() is unsigned in MySQL, though EXTRACT is not.
+const YEAR_TYPE: DataType = DataType::Int(IntType {
+    digits: 4,
+    ..IntType::new(IntSize::Big, true)
+});
 
-pub fn extract_kernel(call: &mut Call<'_>) -> Result<Kernel> {
-    call.take_constant(0);
-    kernel(
-        call,
-        1,
-        Extraction {
-            unit: unit_argument(&call.args()[0])?,
-            signed: true,
-        },
+pub const FUNCTIONS: &[Function] = &[
+    Function::new("extract", &[Any, Any], extract_type, extract_kernel)
+        .nulls(Nulls::Added)
+        .push_down(PushDown::Mysql)
+        .doc(
+            "A part of a date or a time, or several parts as one number.",
+            &[
+                ("extract(year from date '2019-07-02')", "2019"),
+                ("extract(week from '2020-03-05')", "9"),
+                ("extract(day_minute from '2019-07-02 01:02:03')", "20102"),
+                ("extract(hour_minute from time '-26:02:03')", "-2602"),
+            ],
+        ),
+    part(
+        "year",
+        |call| part_type(call, 0, Year).map(|_| YEAR_TYPE),
+        |_| years(),
     )
-}
-
-pub fn part_type(call: &mut Binding<'_>) -> Result<DataType> {
-    let unit = unit_named(call.name)?;
-    Ok(match result_type(call, 0, unit)? {
-        // YEAR() is unsigned in MySQL, though EXTRACT is not.
-        DataType::Int(ty) => DataType::Int(IntType {
-            unsigned: unit == Year,
-            ..ty
-        }),
-        ty => ty,
+    .doc("The year of a date.", &[("year('1987-01-01')", "1987")]),
+    part(
+        "quarter",
+        |call| part_type(call, 0, Quarter),
+        |_| quarters(),
+    )
+    .doc(
+        "The quarter of a date, from 1 to 4.",
+        &[("quarter('2008-04-01')", "2")],
+    ),
+    part("month", |call| part_type(call, 0, Month), |_| months()).doc(
+        "The month of a date, from 1 to 12.",
+        &[
+            ("month(date '2008-02-03')", "2"),
+            ("month('2008-00-03')", "0"),
+        ],
+    ),
+    part("day", |call| part_type(call, 0, Day), |_| days())
+        .aliases(&["dayofmonth"])
+        .doc("The day of the month.", &[("day(20070203)", "3")]),
+    part(
+        "hour",
+        |call| part_type(call, 0, Hour),
+        |_| map(|time| Time(time).hour() as i32),
+    )
+    .doc(
+        "The hours of a time, which may exceed 23.",
+        &[("hour('-272:59:59')", "272")],
+    ),
+    part(
+        "minute",
+        |call| part_type(call, 0, Minute),
+        |_| map(|time| Time(time).minute() as i8),
+    )
+    .doc(
+        "The minute of a time.",
+        &[("minute('2008-02-03 10:05:03')", "5")],
+    ),
+    part(
+        "second",
+        |call| part_type(call, 0, Second),
+        |_| map(|time| Time(time).second() as i8),
+    )
+    .doc(
+        "The whole seconds of a time.",
+        &[("second('10:05:03.9')", "3")],
+    ),
+    part(
+        "microsecond",
+        |call| part_type(call, 0, Microsecond).map(|_| DataType::BIGINT),
+        |_| map(|time| Time(time).microsecond() as i32),
+    )
+    .doc(
+        "The fraction of a time's second, in millionths.",
+        &[("microsecond('12:00:00.1234')", "123400")],
+    ),
+    Function::rewrite("date", &[Any], |mut args, _| {
+        args.remove(0).cast(&DataType::Date)
     })
+    .push_down(PushDown::Mysql)
+    .doc(
+        "A date without its time.",
+        &[("date('2003-12-31 01:02:03')", "2003-12-31")],
+    ),
+    Function::rewrite("time", &[Any], |mut args, settings| {
+        let digits = time_digits(&args[0], settings);
+        args.remove(0).cast(&DataType::Time(digits))
+    })
+    .push_down(PushDown::Mysql)
+    .doc(
+        "A time without its date.",
+        &[("time('2003-12-31 01:02:03.25')", "01:02:03.25")],
+    ),
+    Function::rewrite("timestamp", &[Any, Any], |mut args, settings| {
+        let (digits, start) = (moment_digits(&args[0], settings), args.remove(0));
+        let Some(time) = args.pop() else {
+            return start.cast(&DataType::DateTime(digits));
+        };
+        let start = as_moment(start, reader(Reading::PartialDate), digits, settings)?;
+        Expr::call("addtime", vec![start, time], settings)
+    })
+    .optional(1)
+    .push_down(PushDown::Mysql)
+    .doc(
+        "A value as a DATETIME, with a time added if one is given.",
+        &[
+            ("timestamp('2003-12-31')", "2003-12-31 00:00:00"),
+            (
+                "timestamp('2003-12-31 12:00:00', '12:00:00')",
+                "2004-01-01 00:00:00",
+            ),
+        ],
+    ),
+];
+
+/// A function of one date or time.
+pub const fn part(name: &'static str, returns: TypeRule, kernel: KernelRule) -> Function {
+    Function::new(name, &[Any], returns, kernel)
+        .nulls(Nulls::Added)
+        .push_down(PushDown::Mysql)
 }
 
-pub fn part_kernel(call: &mut Call<'_>) -> Result<Kernel> {
-    let name = call.expr.as_call().map_or("", |(name, _)| name);
-    kernel(
-        call,
-        0,
-        Extraction {
-            unit: unit_named(name)?,
-            signed: false,
-        },
-    )
+fn extract_type(call: &mut Binding<'_>) -> Result<DataType> {
+    part_type(call, 1, unit_argument(&call.args[0])?)
 }
 
-fn result_type(call: &mut Binding<'_>, index: usize, unit: IntervalUnit) -> Result<DataType> {
-    match *call.arg_type(index) {
-        DataType::Timestamp(digits) => call.cast_arg(index, &DataType::DateTime(digits))?,
-        DataType::Time(digits) if !unit.has_time() => {
-            call.cast_arg(index, &DataType::DateTime(digits))?
-        }
-        DataType::Date if unit.has_time() => call.cast_arg(index, &DataType::DateTime(0))?,
-        _ => {}
+fn part_type(call: &mut Binding<'_>, index: usize, unit: IntervalUnit) -> Result<DataType> {
+    match (unit.has_date(), unit.has_time()) {
+        (true, true) => call.packed_arg(index, Reading::Time)?,
+        (true, false) => call.date_arg(index, Reading::PartialDate)?,
+        (false, _) => call.time_arg(index)?,
     }
     let digits = unit.parts().iter().map(|&part| digits_of(part)).sum::<u8>();
     // A TIME has hours of three digits.
@@ -74,98 +166,81 @@ fn digits_of(part: IntervalUnit) -> u8 {
     }
 }
 
-fn kernel(call: &Call<'_>, index: usize, extraction: Extraction) -> Result<Kernel> {
-    match (call.arg_type(index), extraction.unit) {
-        (DataType::Date, Year) => map_exact(|date| Date(date).year() as i32),
-        (DataType::Date, Quarter) => map_exact(|date| Date(date).quarter() as i8),
-        (DataType::Date, Month) => map_exact(|date| Date(date).month() as i8),
-        (DataType::Date, Day) => map_exact(|date| Date(date).day() as i8),
-        (DataType::DateTime(_), Year) => map_exact(|at| DateTime(at).date().year() as i32),
-        (DataType::DateTime(_), unit) if unit != Week => {
-            map_exact(move |at| extraction.apply(DateTime(at).date(), DateTime(at).time()))
-        }
-        (DataType::Time(_), _) => map_exact(move |time| extraction.apply(Date::ZERO, Time(time))),
-        (ty, _) => {
-            let (ty, mut settings) = (ty.clone(), call.settings.clone());
-            // Unlike CAST, these functions take partial dates and the number 0 in any mode.
-            settings.sql_mode.no_zero_in_date = false;
-            settings.sql_mode.no_zero_date &= !ty.is_numeric();
-            map_values(call.result_type(), move |args, context| {
-                let read = extraction.read(args[0], &ty, &settings, &mut |warning| {
-                    context.warn(warning)
-                })?;
-                let read = read.filter(|(date, _)| extraction.unit != Week || !date.is_partial());
-                Ok(read.map_or(Value::Null, |(date, time)| {
-                    Value::int(extraction.apply(date, time))
-                }))
-            })
+fn extract_kernel(call: &mut Call<'_>) -> Result<Kernel> {
+    call.take_constant(0);
+    match unit_argument(&call.args()[0])? {
+        Year => years(),
+        Quarter => quarters(),
+        Month => months(),
+        Day => days(),
+        YearMonth => map(|date| (Date(date).year() * 100 + Date(date).month()) as i32),
+        Week => weeks(WeekMode::new(call.settings.default_week_format.into())),
+        unit => {
+            let places = Places::of(unit);
+            match unit.has_date() {
+                true => map(move |packed| places.number(Temporal::unpack(packed))),
+                false => map(move |time| places.number(Temporal::Time(Time(time)))),
+            }
         }
     }
 }
 
+fn years() -> Result<Kernel> {
+    map(|date| Date(date).year() as i32)
+}
+
+fn quarters() -> Result<Kernel> {
+    map(|date| Date(date).quarter() as i8)
+}
+
+fn months() -> Result<Kernel> {
+    map(|date| Date(date).month() as i8)
+}
+
+fn days() -> Result<Kernel> {
+    map(|date| Date(date).day() as i8)
+}
+
+/// Unlike WEEK, EXTRACT makes do without a day.
+fn weeks(mode: WeekMode) -> Result<Kernel> {
+    Kernel::total(move |batch| {
+        zip_or_null(&batch.values(0).exact(), &[mode], |date, mode| {
+            (Date(date).month() > 0).then_some(mode.week(Date(date)) as i8)
+        })
+    })
+}
+
+/// What the day and each part of the time are worth when a unit's parts are written as a number.
 #[derive(Clone, Copy)]
-struct Extraction {
-    unit: IntervalUnit,
-    /// Whether the parts of a negative time are negative.
-    signed: bool,
-}
+struct Places([i64; 5]);
 
-impl Extraction {
-    /// The unit's parts, written one after another as a number.
-    fn apply(self, date: Date, time: Time) -> i64 {
-        let number = self.unit.parts().iter().fold(0, |number, &part| {
-            let value = match part {
-                Year => date.year(),
-                Quarter => date.quarter(),
-                Month => date.month(),
-                Week => week(date).unwrap_or(0),
-                Day => date.day(),
-                Hour => time.hour(),
-                Minute => time.minute(),
-                Second => time.second(),
-                _ => time.microsecond(),
-            };
-            number * 10_i64.pow(digits_of(part).into()) + i64::from(value)
-        });
-        if self.signed && time < Time::ZERO {
-            -number
-        } else {
-            number
-        }
+impl Places {
+    fn of(unit: IntervalUnit) -> Places {
+        Places([Day, Hour, Minute, Second, Microsecond].map(|part| {
+            let position = unit.parts().iter().position(|&own| own == part);
+            position.map_or(0, |position| {
+                let later = unit.parts()[position + 1..].iter();
+                later
+                    .map(|&part| 10_i64.pow(digits_of(part).into()))
+                    .product()
+            })
+        }))
     }
 
-    /// Reads a value of any type: as a time if the unit has one, and otherwise as a date.
-    fn read(
-        self,
-        value: ValueRef<'_>,
-        ty: &DataType,
-        settings: &Settings,
-        warn: &mut dyn FnMut(Error),
-    ) -> Result<Option<(Date, Time)>> {
-        let cast = |to, warn: &mut dyn FnMut(Error)| {
-            convert::cast(value, ty, &to, settings, warn).map(|held| held.as_i64())
-        };
-        if !self.unit.has_time() {
-            let moment = cast(DataType::DateTime(MAX_FRACTION_DIGITS), warn)?;
-            return Ok(moment.map(|moment| (DateTime(moment).date(), Time::ZERO)));
-        }
-        let Some(time) = cast(DataType::Time(MAX_FRACTION_DIGITS), warn)?.map(Time) else {
-            return Ok(None);
-        };
-        if !self.unit.has_date() {
-            return Ok(Some((Date::ZERO, time)));
-        }
-        // The value has a day only if that time was taken from a date and time.
-        let moment = cast(DataType::DateTime(MAX_FRACTION_DIGITS), &mut drop)?.map(DateTime);
-        let moment = moment.filter(|moment| moment.time() == time);
-        Ok(Some((moment.map_or(Date::ZERO, DateTime::date), time)))
+    #[inline]
+    fn number(self, value: Temporal) -> i64 {
+        let (day, time) = (value.date().day(), value.time().clamped());
+        let parts = [
+            day,
+            time.hour(),
+            time.minute(),
+            time.second(),
+            time.microsecond(),
+        ];
+        let worth = parts
+            .into_iter()
+            .zip(self.0)
+            .map(|(part, place)| i64::from(part) * place);
+        worth.sum::<i64>() * if time < Time::ZERO { -1 } else { 1 }
     }
-}
-
-/// The week of the year, where week 1 begins on the first Sunday.
-fn week(date: Date) -> Option<u32> {
-    let day = date.day_number()?;
-    let new_year = Date::new(date.year(), 1, 1)?.day_number()?;
-    let since_sunday = (day + 6) % 7;
-    Some((day - new_year + 7 - since_sunday) as u32 / 7)
 }

@@ -4,7 +4,8 @@ use porpoise_functions::Expr;
 use porpoise_functions::declare::Param;
 use porpoise_syntax::ast::{self, CastType};
 use porpoise_types::{
-    Coercibility, Collation, DataType, Error, Lane, RealType, Result, TextKind, TextType,
+    Code, Coercibility, Collation, DataType, Error, Lane, RealType, Result, TextKind, TextType,
+    TimeZone,
 };
 
 use crate::bind::Binder;
@@ -15,6 +16,7 @@ use crate::bind::column_type::{
 
 /// MySQL's default `max_allowed_packet`. Padding a string beyond it gives NULL.
 const MAX_PADDED_BYTES: u64 = 64 << 20;
+const INVALID_CAST: Code = Code::new(3998, "HY000");
 
 impl<'a> Binder<'a> {
     pub(super) fn cast(&mut self, operand: &'a ast::Expr, to: &CastType) -> Result<Expr> {
@@ -26,6 +28,19 @@ impl<'a> Binder<'a> {
             CastType::Binary(length) => {
                 return self.cast_to_text(operand, *length, Collation::Binary);
             }
+            CastType::AtTimeZone {
+                is_interval,
+                zone,
+                digits,
+            } => {
+                let is_utc = zone == "+00:00" || (zone == "UTC" && !is_interval);
+                let moment = self.moment_in_utc(operand, fraction_digits("CAST", *digits)?)?;
+                return if is_utc {
+                    Ok(moment)
+                } else {
+                    Err(TimeZone::unknown(zone))
+                };
+            }
             _ => scalar_type(to)?,
         };
         let value = self.expr_for(operand, &ty)?;
@@ -33,6 +48,21 @@ impl<'a> Binder<'a> {
             (DataType::Int(_), Lane::Real) => Param::Int.convert(value, self.settings)?.cast(&ty),
             _ => value.cast(&ty),
         }
+    }
+
+    fn moment_in_utc(&mut self, operand: &'a ast::Expr, digits: u8) -> Result<Expr> {
+        let value = self.expr(operand)?;
+        let is_literal = matches!(
+            operand.kind,
+            ast::ExprKind::Literal(ast::Literal::Timestamp(_))
+        );
+        if !is_literal && !matches!(value.ty, DataType::Timestamp(_) | DataType::Null) {
+            let message = "Cannot cast value to TIMESTAMP WITH TIME ZONE.";
+            return Err(Error::new(INVALID_CAST, message));
+        }
+        let mut moment = self.call("utc_moment", vec![value])?;
+        moment.ty = DataType::DateTime(digits);
+        Ok(moment)
     }
 
     fn cast_to_text(
@@ -105,6 +135,7 @@ pub(super) fn scalar_type(to: &CastType) -> Result<DataType> {
         CastType::Time(digits) => DataType::Time(fraction_digits(NAME, *digits)?),
         CastType::DateTime(digits) => DataType::DateTime(fraction_digits(NAME, *digits)?),
         CastType::Json => DataType::Json,
+        CastType::AtTimeZone { .. } => return Err(Error::internal("a time zone is no type")),
         CastType::Array(_) => return Err(Error::unsupported("CAST to ARRAY")),
         CastType::Char { .. } | CastType::Binary(_) => {
             return Err(Error::internal("a type of strings has no one length"));

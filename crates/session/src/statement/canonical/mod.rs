@@ -43,6 +43,9 @@ impl Canonical<'_> {
             ExprKind::Subquery(query) => format!("({})", self.subquery(query)),
             ExprKind::Row(fields) => format!("({})", self.list(fields)),
             ExprKind::Case(case) => self.case(case),
+            ExprKind::Cast { operand, to } if let CastType::AtTimeZone { .. } = **to => {
+                format!("cast({} {to})", self.expr(operand))
+            }
             ExprKind::Cast { operand, to } => {
                 format!("cast({} as {})", self.expr(operand), cast_type(to))
             }

@@ -57,13 +57,28 @@ impl Parser<'_> {
 
     fn cast(&mut self) -> Result<ExprKind> {
         let operand = Box::new(self.expr()?);
-        self.refuse("CAST with", &["AT TIME ZONE", "AT LOCAL"])?;
+        self.refuse("CAST with", &["AT LOCAL"])?;
+        if self.eat("AT TIME ZONE") {
+            let to = Box::new(self.at_time_zone()?);
+            return Ok(ExprKind::Cast { operand, to });
+        }
         self.expect("AS")?;
         let mut to = Box::new(self.cast_type()?);
         if self.eat("ARRAY") {
             to = Box::new(CastType::Array(to));
         }
         Ok(ExprKind::Cast { operand, to })
+    }
+
+    fn at_time_zone(&mut self) -> Result<CastType> {
+        let (is_interval, zone) = (self.eat("INTERVAL"), self.text_string()?);
+        self.expect("AS")?;
+        self.expect("DATETIME")?;
+        Ok(CastType::AtTimeZone {
+            is_interval,
+            zone,
+            digits: self.optional_length()?.unwrap_or(0),
+        })
     }
 
     fn convert(&mut self) -> Result<ExprKind> {
