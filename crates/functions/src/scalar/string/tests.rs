@@ -182,7 +182,7 @@ fn a_concatenation_over_the_packet_limit_is_null() {
 fn results_count_against_the_memory_limit_until_the_next_chunk() {
     let pool = porpoise_memory::Pool::root(1 << 20);
     let context = Arc::new(Context::with_memory(Default::default(), &pool));
-    let long = literal(vec![b'a'; 1000], Collation::Binary);
+    let long = literal(vec![b'a'; 1000], Collation::DEFAULT);
     let column = Expr::column(ColumnId(0), long.ty.clone(), false);
     let joined = call("concat", &[column, long]).unwrap();
     let expr = call("upper", &[joined]).unwrap();
