@@ -7,6 +7,7 @@ use porpoise_types::{Error, Result};
 use super::classes::{self, Class, MARKS};
 use super::fold::{Expansion, add_cases, fold, respelled};
 use super::syntax::{Assertion, Group, Node};
+use super::translate::{Dialect, Repertoire};
 
 /// What in a text keeps an automaton from searching it for a pattern.
 #[derive(Clone, Copy, Debug)]
@@ -33,12 +34,24 @@ impl Limits {
         }
     }
 
+    /// The quickest that is right for a text.
     #[inline]
-    pub fn admit(self, text: &[u8]) -> bool {
-        !(self.anything
+    pub fn dialect(self, text: &[u8], fast_paths: bool) -> Dialect {
+        let repertoire = if fast_paths && text.is_ascii() {
+            Repertoire::Ascii
+        } else if self.mark && has_mark(text) {
+            Repertoire::Marked
+        } else {
+            Repertoire::Unicode
+        };
+        let backtracks = self.anything
+            || repertoire == Repertoire::Marked
             || (self.final_break && ends_with_break(text))
-            || (self.odd_break && has_odd_break(text))
-            || (self.mark && has_mark(text)))
+            || (self.odd_break && has_odd_break(text));
+        Dialect {
+            repertoire,
+            backtracks,
+        }
     }
 }
 
@@ -66,7 +79,7 @@ fn has_odd_break(text: &[u8]) -> bool {
 fn has_mark(text: &[u8]) -> bool {
     static CLASS: LazyLock<Class> = LazyLock::new(|| classes::known(MARKS));
     let is_mark = |character: char| !character.is_ascii() && classes::contains(&CLASS, character);
-    !text.is_ascii() && text.utf8_chunks().any(|it| it.valid().contains(is_mark))
+    text.utf8_chunks().any(|it| it.valid().contains(is_mark))
 }
 
 /// The backtracker compares a back-reference a character at a time, and so takes `ß` to differ

@@ -11,7 +11,7 @@ use super::engine::{Engine, Start};
 use super::limits::{Limits, check_back_references};
 use super::sieve::Required;
 use super::syntax::{self, Flags, Pattern};
-use super::translate::Dialect;
+use super::translate::Repertoire;
 use crate::Context;
 use crate::declare::{Batch, Call};
 
@@ -124,8 +124,8 @@ pub struct Matcher {
     pattern: Pattern,
     limits: Limits,
     pub required: Option<Required>,
-    /// For each [`Dialect`].
-    engines: [[Option<Engine>; 2]; 2],
+    /// For each repertoire, without backtracking and with it.
+    engines: [[Option<Engine>; 2]; 3],
 }
 
 impl Matcher {
@@ -137,17 +137,14 @@ impl Matcher {
         at: usize,
         context: &'a Context,
     ) -> Result<Search<'a>> {
-        let dialect = Dialect {
-            ascii: context.fast_paths && text.is_ascii(),
-            backtracks: !self.limits.admit(text),
-        };
+        let dialect = self.limits.dialect(text, context.fast_paths);
         let root = &self.pattern.root;
-        let slot = &mut self.engines[usize::from(dialect.ascii)][usize::from(dialect.backtracks)];
+        let slot = &mut self.engines[dialect.repertoire as usize][usize::from(dialect.backtracks)];
         let engine = match slot {
             Some(engine) => engine,
             None => slot.insert(Engine::new(root, dialect)?),
         };
-        if !dialect.ascii && matches!(engine, Engine::Backtracker(_)) {
+        if dialect.repertoire != Repertoire::Ascii && matches!(engine, Engine::Backtracker(_)) {
             check_back_references(root, well_formed(text)?)?;
         }
         let continues = at == 0;

@@ -10,6 +10,8 @@ use super::fold::{EXPANSIONS, variants};
 use super::syntax::{Assertion, Group, Node, Quantifier};
 
 const MAX_BYTES: usize = 2 << 20;
+/// A word boundary that looks through marks compiles to about as much as this much other text.
+const BOUNDARY_BYTES: usize = 64 << 10;
 const NOT_INSIDE_CRLF: &str = r"(?!(?<=\r)\n)";
 /// Matches nothing, and costs one step of backtracking. With it in each turn of each loop, the
 /// limit on those steps bounds all the work.
@@ -17,16 +19,26 @@ const STEP: &str = "(?!(*FAIL))";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
-    /// For ASCII text only, which makes classes small.
-    pub ascii: bool,
-    /// Without backtracking, line breaks and word boundaries are right only in the texts that
-    /// [`Limits`](super::limits::Limits) admits.
+    pub repertoire: Repertoire,
+    /// Without backtracking, line breaks and word boundaries are right only in some texts. See
+    /// [`Limits`](super::limits::Limits).
     pub backtracks: bool,
+}
+
+/// The characters that the texts may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repertoire {
+    /// Classes are small.
+    Ascii,
+    /// Any but [`MARKS`] that bear on a word boundary.
+    Unicode,
+    Marked,
 }
 
 pub fn translate(root: &Node, dialect: Dialect) -> Result<String> {
     let mut writer = Writer {
         out: String::new(),
+        room: MAX_BYTES,
         dialect,
         counts_steps: dialect.backtracks,
     };
@@ -52,13 +64,18 @@ fn starts_with_line(node: &Node) -> bool {
 
 struct Writer {
     out: String,
+    room: usize,
     dialect: Dialect,
     counts_steps: bool,
 }
 
 impl Writer {
     fn is_full(&self) -> bool {
-        self.out.len() > MAX_BYTES
+        self.out.len() > self.room
+    }
+
+    fn is_ascii(&self) -> bool {
+        self.dialect.repertoire == Repertoire::Ascii
     }
 
     fn node(&mut self, node: &Node) {
@@ -70,7 +87,10 @@ impl Writer {
                 self.out += &format!(r"(?:\r\n|(?!\r\n){})", self.class(class));
             }
             Node::Set(class) | Node::SetOrCrLf(class) => self.out += &self.class(class),
-            Node::Assertion(assertion) => self.out += &self.assertion(*assertion),
+            Node::Assertion(assertion) => {
+                let written = self.assertion(*assertion);
+                self.out += &written;
+            }
             Node::BackReference { group, ignore_case } => {
                 let flag = if *ignore_case { "i" } else { "" };
                 self.out += &format!(r"(?{flag}:\{group})");
@@ -117,11 +137,7 @@ impl Writer {
     }
 
     fn class(&self, class: &Class) -> String {
-        let last = if self.dialect.ascii {
-            '\x7F'
-        } else {
-            char::MAX
-        };
+        let last = if self.is_ascii() { '\x7F' } else { char::MAX };
         let ranges = class.iter().take_while(|range| range.start() <= last);
         let ranges = ranges.map(|it| escaped(it.start()) + "-" + &escaped(it.end().min(last)));
         match ranges.collect::<String>().as_str() {
@@ -130,7 +146,7 @@ impl Writer {
         }
     }
 
-    fn assertion(&self, assertion: Assertion) -> String {
+    fn assertion(&mut self, assertion: Assertion) -> String {
         use Assertion::*;
         let backtracks = self.dialect.backtracks;
         match assertion {
@@ -144,14 +160,20 @@ impl Writer {
             LastLineEnd { .. } => format!(r"(?=(?:\r\n|{LINE_BREAKS})?\z){NOT_INSIDE_CRLF}"),
             LineStart { .. } => format!(r"(?:\A|(?<={LINE_BREAKS})(?!\z))"),
             LineEnd { .. } => format!(r"(?={LINE_BREAKS}|\z){NOT_INSIDE_CRLF}"),
-            WordBoundary { negated } => match (backtracks, self.dialect.ascii, negated) {
-                (true, false, false) => word_boundary(),
-                (true, false, true) => format!("(?!{})", word_boundary()),
-                (false, true, false) => r"(?-u:\b)".into(),
-                (false, true, true) => r"(?-u:\B)".into(),
-                (_, _, false) => r"\b".into(),
-                (_, _, true) => r"\B".into(),
-            },
+            WordBoundary { negated } if self.dialect.repertoire == Repertoire::Marked => {
+                self.room = self.room.saturating_sub(BOUNDARY_BYTES);
+                let sense = if negated { '!' } else { '=' };
+                format!("(?{sense}{})", word_boundary())
+            }
+            WordBoundary { negated } => {
+                let letter = if negated { 'B' } else { 'b' };
+                let flag = if self.is_ascii() && !backtracks {
+                    "-u"
+                } else {
+                    ""
+                };
+                format!(r"(?{flag}:\{letter})")
+            }
         }
     }
 
@@ -159,7 +181,8 @@ impl Writer {
     fn folded(&mut self, text: &[char]) {
         let mut start = 0;
         for cut in 1..=text.len() {
-            if self.dialect.ascii || straddlers(text, cut).next().is_none() {
+            let is_end = cut == text.len() || self.is_ascii() || self.is_full();
+            if is_end || straddlers(text, cut).next().is_none() {
                 self.spellings(&text[start..cut]);
                 start = cut;
             }
