@@ -136,8 +136,5 @@ fn deprecate(feature: &str, instead: &str, diagnostics: &Diagnostics) {
         "{feature} is deprecated and will be removed in a future release. Consider using \
          {instead} instead."
     );
-    diagnostics.raise(
-        Level::Warning,
-        Error::new(Code::new(1287, "HY000"), message),
-    );
+    diagnostics.raise(Level::Warning, Error::new(Code::DEPRECATED_SYNTAX, message));
 }
