@@ -19,3 +19,4 @@ pub use context::Context;
 pub use declare::Function;
 pub use eval::{Evaluator, evaluate_constant};
 pub use expr::{ColumnId, ColumnTable, Expr, ExprKind, Form, Written};
+pub use scalar::temporal::COMPUTED_YEAR;

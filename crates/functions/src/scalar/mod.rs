@@ -17,7 +17,7 @@ mod regex;
 mod samples;
 mod server;
 pub mod string;
-mod temporal;
+pub mod temporal;
 pub mod volatile;
 
 use crate::Function;

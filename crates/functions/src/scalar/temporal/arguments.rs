@@ -3,11 +3,14 @@
 
 use porpoise_types::convert::Reading;
 use porpoise_types::temporal::{DateTime, MAX_FRACTION_DIGITS, MICROS_PER_SECOND, Time};
-use porpoise_types::{DataType, DecimalType, Result, Settings, SqlMode, Value, i256};
+use porpoise_types::{
+    DataType, DecimalType, Error, Result, Settings, SqlMode, Value, display, i256,
+};
 use porpoise_vector::{Values, Width};
 
+use super::incorrect_value;
 use super::read::PACKED;
-use crate::declare::{Binding, Param};
+use crate::declare::{Batch, Binding, Param};
 use crate::{Context, Expr, evaluate_constant};
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
@@ -158,6 +161,8 @@ pub fn constant_text(arg: &Expr, settings: &Settings) -> Option<Value> {
 pub struct Seconds {
     pub whole: i64,
     nanos: i32,
+    /// Whether not even an unsigned BIGINT holds the whole part.
+    pub is_beyond_integers: bool,
 }
 
 impl Seconds {
@@ -166,19 +171,28 @@ impl Seconds {
             let split = |&nanos: &i64| Seconds {
                 whole: nanos / NANOS_PER_SECOND,
                 nanos: (nanos % NANOS_PER_SECOND) as i32,
+                is_beyond_integers: false,
             };
             return values.exact().iter().map(split).collect();
         }
         let unit = i128::from(NANOS_PER_SECOND);
-        let limit = i256::from_i128(i128::from(i64::MAX) * unit);
+        let limit = i256::from_i128(unit << u64::BITS);
         let split = |&nanos: &i256| {
             let nanos = nanos.clamp(-limit, limit).as_i128();
             Seconds {
-                whole: (nanos / unit) as i64,
+                whole: (nanos / unit).clamp(i64::MIN.into(), i64::MAX.into()) as i64,
                 nanos: (nanos % unit) as i32,
+                is_beyond_integers: u64::try_from((nanos / unit).abs()).is_err(),
             }
         };
         values.exact().iter().map(split).collect()
+    }
+
+    /// The warning about a row's number, which is out of range, as the kind of value named.
+    pub fn truncated(kind: &str, batch: &Batch<'_>, row: usize) -> Error {
+        let text = display::to_string(batch.args[0].get(row), &SECONDS, &batch.context.settings);
+        let text = text.trim_end_matches('0').trim_end_matches('.');
+        incorrect_value(&format!("Truncated incorrect {kind}"), text.as_bytes())
     }
 
     pub fn is_negative(self) -> bool {

@@ -7,7 +7,7 @@ use porpoise_types::temporal::{
     Date, DateTime, MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND,
     Temporal, Time, overflow,
 };
-use porpoise_types::{DataType, Result, display};
+use porpoise_types::{DataType, Result};
 
 use super::arguments::{Seconds, fraction_digits, time_digits};
 use super::extract::part;
@@ -16,8 +16,6 @@ use super::{incorrect_value, integer_type, sum_as_text};
 use crate::Context;
 use crate::declare::Param::{Any, Int};
 use crate::declare::{Binding, Call, Function, Kernel, Nulls, PushDown, Written};
-
-const TRUNCATED_TIME: &str = "Truncated incorrect time";
 
 pub const FUNCTIONS: &[Function] = &[
     Function::new("addtime", &[Any, Any], sum_type, |call| sum_kernel(call, 1))
@@ -155,7 +153,7 @@ fn clamp(time: Time, context: &Context) -> Time {
     if time != time.clamped() {
         let mut text = Vec::new();
         Temporal::Time(time).write(&mut text);
-        context.warn(incorrect_value(TRUNCATED_TIME, &text));
+        context.warn(incorrect_value("Truncated incorrect time", &text));
     }
     time.clamped()
 }
@@ -186,20 +184,13 @@ fn difference_kernel(call: &mut Call<'_>) -> Result<Kernel> {
 }
 
 fn from_seconds_kernel(call: &mut Call<'_>) -> Result<Kernel> {
-    let (digits, ty) = (
-        fraction_digits(call.result_type()),
-        call.arg_type(0).clone(),
-    );
+    let (digits, mode) = (fraction_digits(call.result_type()), call.settings.sql_mode);
     Kernel::fallible(move |batch| {
-        let (seconds, settings) = (Seconds::of(batch.values(0)), &batch.context.settings);
+        let seconds = Seconds::of(batch.values(0));
         batch.numbers(|row| {
-            let time = Time(seconds[row].micros(settings.sql_mode));
+            let time = Time(seconds[row].micros(mode));
             if time != time.clamped() {
-                let text = display::to_string(batch.args[0].get(row), &ty, settings);
-                let text = text.trim_end_matches('0').trim_end_matches('.');
-                batch
-                    .context
-                    .warn(incorrect_value(TRUNCATED_TIME, text.as_bytes()));
+                batch.context.warn(Seconds::truncated("time", batch, row));
             }
             Ok(Some(time.clamped().truncate(digits).0))
         })

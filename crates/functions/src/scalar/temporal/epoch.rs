@@ -148,6 +148,11 @@ fn local_kernel(call: &mut Call<'_>) -> Result<Kernel> {
     Kernel::fallible(move |batch| {
         let (mut clock, seconds) = (clock, Seconds::of(batch.values(0)));
         batch.numbers(|row| {
+            if seconds[row].is_beyond_integers {
+                batch
+                    .context
+                    .warn(Seconds::truncated("DECIMAL", batch, row));
+            }
             let instant = seconds[row].micros(mode);
             let is_valid = !seconds[row].is_negative() && instant < INSTANTS.end;
             let local = is_valid.then(|| clock.local(instant));

@@ -14,8 +14,8 @@ use crate::Expr;
 use crate::declare::Param::Any;
 use crate::declare::{Binding, Call, Function, Kernel, KernelRule, Nulls, PushDown, TypeRule};
 
-/// YEAR() is unsigned in MySQL, though EXTRACT is not.
-const YEAR_TYPE: DataType = DataType::Int(IntType {
+/// What YEAR() and a CAST to YEAR give. Unlike a YEAR column, they show zero as `0`.
+pub const COMPUTED_YEAR: DataType = DataType::Int(IntType {
     digits: 4,
     ..IntType::new(IntSize::Big, true)
 });
@@ -35,7 +35,7 @@ pub const FUNCTIONS: &[Function] = &[
         ),
     part(
         "year",
-        |call| part_type(call, 0, Year).map(|_| YEAR_TYPE),
+        |call| part_type(call, 0, Year).map(|_| COMPUTED_YEAR),
         |_| years(),
     )
     .doc("The year of a date.", &[("year('1987-01-01')", "1987")]),

@@ -17,6 +17,7 @@ mod loops;
 mod period;
 mod read;
 
+pub use extract::COMPUTED_YEAR;
 use porpoise_types::temporal::IntervalUnit;
 use porpoise_types::{
     Code, Coercibility, DataType, Error, IntSize, IntType, Result, Settings, TextKind, TextType,

@@ -1,7 +1,7 @@
 //! CAST and COLLATE.
 
-use porpoise_functions::Expr;
 use porpoise_functions::declare::Param;
+use porpoise_functions::{COMPUTED_YEAR, Expr};
 use porpoise_syntax::ast::{self, CastType};
 use porpoise_types::{
     Code, Coercibility, Collation, DataType, Error, Lane, RealType, Result, TextKind, TextType,
@@ -46,6 +46,7 @@ impl<'a> Binder<'a> {
         let value = self.expr_for(operand, &ty)?;
         match (&ty, value.ty.lane()) {
             (DataType::Int(_), Lane::Real) => Param::Int.convert(value, self.settings)?.cast(&ty),
+            (DataType::Year, _) => value.cast(&ty)?.cast(&COMPUTED_YEAR),
             _ => value.cast(&ty),
         }
     }
