@@ -3,7 +3,8 @@
 use porpoise_types::json::{self, Json, Matches, Parser, Path};
 use porpoise_types::text::Charset;
 use porpoise_types::{
-    Code, DataType, Error, Lane, Result, Settings, TextType, Value, ValueRef, convert,
+    Code, Coercibility, Collation, DataType, Error, Lane, Result, Settings, TextKind, TextType,
+    Value, ValueRef, convert,
 };
 use porpoise_vector::{Flat, FlatBuilder};
 
@@ -13,35 +14,53 @@ use crate::declare::{Batch, Binding, Call, Function, Kernel, Nulls, Param};
 use crate::scalar::constant::quiet_value;
 
 const PATH: usize = 1;
-/// A NULL of the type after RETURNING.
+/// A NULL, of the type after RETURNING if there is one.
 const RETURNING: usize = 2;
 /// Whether the clause says ERROR. Its default, or NULL, is the next argument.
 const ON_EMPTY: usize = 3;
 const ON_ERROR: usize = 5;
+const ARGUMENTS: usize = 7;
 
-pub const FUNCTIONS: &[Function] = &[Function::new("json_value", &[Param::Any; 7], rule, kernel)
-    .nulls(Nulls::Handled)
-    .doc(
-        "The value at a path as an SQL value, of the type after `RETURNING`. `ON EMPTY` and \
+const WITHOUT_RETURNING: DataType = DataType::Text(TextType {
+    kind: TextKind::Varying,
+    length: 512,
+    collation: Collation::Utf8mb4_0900Bin,
+    coercibility: Coercibility::Literal,
+});
+
+pub const FUNCTIONS: &[Function] = &[Function::new(
+    "json_value",
+    &[Param::Any; ARGUMENTS],
+    rule,
+    kernel,
+)
+.optional(5)
+.nulls(Nulls::Handled)
+.doc(
+    "The value at a path as an SQL value, of the type after `RETURNING`. `ON EMPTY` and \
          `ON ERROR` choose among `NULL`, `ERROR` and a `DEFAULT`.",
-        &[
-            (r#"json_value('{"a": "x"}', '$.a')"#, "x"),
-            (
-                r#"json_value('{"a": "1.25"}', '$.a' returning decimal(3, 1))"#,
-                "1.3",
-            ),
-            (
-                r#"json_value('["x"]', '$[0]' returning signed default -1 on error)"#,
-                "-1",
-            ),
-        ],
-    )];
+    &[
+        (r#"json_value('{"a": "x"}', '$.a')"#, "x"),
+        (
+            r#"json_value('{"a": "1.25"}', '$.a' returning decimal(3, 1))"#,
+            "1.3",
+        ),
+        (
+            r#"json_value('["x"]', '$[0]' returning signed default -1 on error)"#,
+            "-1",
+        ),
+    ],
+)];
 
 fn rule(call: &mut Binding<'_>) -> Result<DataType> {
     if call.args[PATH..].iter().any(|arg| !arg.is_constant()) {
         return Err(Error::unsupported(
             "JSON_VALUE with a path or a default that varies",
         ));
+    }
+    call.args.resize(ARGUMENTS, Expr::null(DataType::Null));
+    if *call.arg_type(RETURNING) == DataType::Null {
+        call.cast_arg(RETURNING, &WITHOUT_RETURNING)?;
     }
     // Text is parsed by the kernel, because ON ERROR covers its faults.
     if !matches!(call.arg_type(0), ty @ DataType::Text(_) if !is_binary(ty)) {

@@ -8,14 +8,12 @@ use super::cast::scalar_type;
 use crate::bind::Binder;
 use crate::bind::column_type::{MAX_VARYING_BYTES, bind_encoding};
 
-/// The characters that the result has room for without RETURNING.
-const DEFAULT_LENGTH: u64 = 512;
 const DEFAULT_COLLATION: Collation = Collation::Utf8mb4_0900Bin;
 
 impl<'a> Binder<'a> {
     pub(super) fn json_value(&mut self, call: &'a JsonValue) -> Result<Expr> {
         let ty = match &call.returning {
-            None => text_type(Some(DEFAULT_LENGTH), DEFAULT_COLLATION),
+            None => DataType::Null,
             Some(CastType::Char { length, encoding }) => {
                 text_type(*length, bind_encoding(encoding, DEFAULT_COLLATION)?)
             }
