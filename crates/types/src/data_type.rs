@@ -118,11 +118,15 @@ pub struct DecimalType {
     /// shows, which is why `1/3*3` is `1.0000`; they are rounded away when the value is stored.
     pub held: u8,
     pub unsigned: bool,
+    /// Whether each value shows its own number of digits, as the result of a CASE may. Its last
+    /// [`UNEVEN_DIGITS`](Self::UNEVEN_DIGITS), which round away, then count the zeros to leave out.
+    pub uneven: bool,
 }
 
 impl DecimalType {
     pub const MAX_PRECISION: u8 = 65;
     pub const MAX_SCALE: u8 = 30;
+    pub const UNEVEN_DIGITS: u8 = 2;
 
     pub const fn new(precision: u8, scale: u8) -> DecimalType {
         DecimalType {
@@ -130,6 +134,7 @@ impl DecimalType {
             scale,
             held: scale,
             unsigned: false,
+            uneven: false,
         }
     }
 }

@@ -22,7 +22,7 @@ impl DataType {
     /// The type that a value has once stored, when a quotient's hidden digits are gone.
     pub fn stored(&self) -> DataType {
         match *self {
-            DataType::Decimal(ty) => DataType::Decimal(DecimalType {
+            DataType::Decimal(ty) if !ty.uneven => DataType::Decimal(DecimalType {
                 held: ty.scale,
                 ..ty
             }),

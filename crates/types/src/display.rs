@@ -3,7 +3,7 @@
 use arrow_buffer::i256;
 
 use crate::temporal::{Date, DateTime, Time};
-use crate::{DataType, Members, Settings, ValueRef, decimal, digits, json, real};
+use crate::{DataType, DecimalType, Members, Settings, ValueRef, decimal, digits, json, real};
 
 /// Appends the text that a client receives for a value. Appends nothing for NULL.
 pub fn write_value(out: &mut Vec<u8>, value: ValueRef<'_>, ty: &DataType, settings: &Settings) {
@@ -41,8 +41,9 @@ fn write_exact(out: &mut Vec<u8>, value: i256, ty: &DataType, settings: &Setting
             digits::write_padded(out, low as u64, width.into());
         }
         DataType::Decimal(ty) => {
-            let shown = decimal::rescale(value, ty.held, ty.scale).unwrap_or(value);
-            decimal::write(out, shown, ty.scale);
+            let scale = ty.scale.saturating_sub(unshown_zeros(value, ty));
+            let shown = decimal::rescale(value, ty.held, scale).unwrap_or(value);
+            decimal::write(out, shown, scale);
         }
         DataType::Bit(bits) => {
             let unused = 8_usize.saturating_sub(bits.div_ceil(8).into());
@@ -62,6 +63,14 @@ fn write_exact(out: &mut Vec<u8>, value: i256, ty: &DataType, settings: &Setting
         DataType::Set(members) => write_set(out, low as u64, members),
         _ => decimal::write(out, value, 0),
     }
+}
+
+fn unshown_zeros(value: i256, ty: &DecimalType) -> u8 {
+    if !ty.uneven {
+        return 0;
+    }
+    let unit = decimal::pow10(DecimalType::UNEVEN_DIGITS);
+    ((value % unit + unit) % unit).as_i128() as u8
 }
 
 fn write_set(out: &mut Vec<u8>, bits: u64, members: &Members) {

@@ -1,6 +1,7 @@
 //! Typed expressions.
 
 mod build;
+mod chosen;
 mod columns;
 mod display;
 mod written;

@@ -66,9 +66,27 @@ pub fn bind_query(
     catalog: &dyn Catalog,
     context: &Context,
 ) -> Result<BoundQuery> {
+    bind_for(Purpose::Values, query, catalog, context)
+}
+
+/// Like [`bind_query`], for a result that is only shown, and that nothing computes with.
+pub fn bind_displayed(
+    query: &ast::Query,
+    catalog: &dyn Catalog,
+    context: &Context,
+) -> Result<BoundQuery> {
+    bind_for(Purpose::Display, query, catalog, context)
+}
+
+fn bind_for(
+    purpose: Purpose,
+    query: &ast::Query,
+    catalog: &dyn Catalog,
+    context: &Context,
+) -> Result<BoundQuery> {
     let mut statement = Statement::default();
     let mut binder = Binder::new(catalog, &context.settings, &mut statement);
-    let rows = binder.query(query, Purpose::Values)?.sorted();
+    let rows = binder.query(query, purpose)?.sorted();
     let rows = binder.convert_columns(rows, |_, ty| ty.stored())?;
     Ok(statement.finish(rows))
 }

@@ -12,6 +12,8 @@ use crate::logical::Plan;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Values,
+    /// Its values as a client sees them.
+    Display,
     /// Only whether it has rows, so that `*` reads nothing.
     Existence,
 }

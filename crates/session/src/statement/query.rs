@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use porpoise_exec::QueryStream;
 use porpoise_functions::evaluate_constant;
-use porpoise_planner::{BoundQuery, bind_assigned, bind_query, logical};
+use porpoise_planner::{BoundQuery, bind_assigned, bind_displayed, bind_query, logical};
 use porpoise_storage::catalog::Name;
 use porpoise_syntax::ast::{
     self, Ident, QueryBody, Select, SelectExpr, SelectItem, TableName, TableRef,
@@ -50,7 +50,7 @@ pub(super) fn bind(session: &Session, query: &ast::Query) -> Result<BoundQuery> 
 
 /// For one that only reads, and sees its transaction's snapshot.
 pub(super) fn bind_reading(session: &Session, query: &ast::Query) -> Result<BoundQuery> {
-    bind_query(
+    bind_displayed(
         query,
         &Scope::of_query(session),
         &session.diagnostics.context,

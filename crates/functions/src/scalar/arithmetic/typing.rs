@@ -80,6 +80,7 @@ impl Digits {
             scale,
             held: self.held.min(most_held(self.whole)),
             unsigned: self.unsigned,
+            uneven: false,
         }
     }
 

@@ -65,6 +65,27 @@ fn check(from: &DataType, to: &DataType, values: &[Value]) {
 }
 
 #[test]
+fn plain_and_awkward_text_reads_as_in_single_conversions() {
+    let texts = "0|-0|7|-12|+3| 4|4 |4x||-|.|1.|.5|-0.005|99.995|1e2|1e999|inf|-nan|\
+        999999999999999999|9999999999999999999|123456789012345678.123456789012345678|\
+        2024-02-29|2023-02-29|2024-00-01|0000-01-01|2024-02-29 23:59:59|2024-02-29 24:00:00|\
+        2024-02-29 23:59:59.5|2024-02-29 23:59:59.9999|2024-02-29 23:59:59.|2024-02-29T01:02:03";
+    let values: Vec<Value> = texts.split('|').map(Value::bytes).collect();
+    for to in [
+        DataType::BIGINT,
+        DataType::UNSIGNED_BIGINT,
+        DataType::DOUBLE,
+        DataType::decimal(4, 2),
+        DataType::decimal(65, 30),
+        DataType::Date,
+        DataType::DateTime(0),
+        DataType::DateTime(3),
+    ] {
+        check(&DataType::varchar(40, Collation::DEFAULT), &to, &values);
+    }
+}
+
+#[test]
 fn loops_agree_with_single_conversions() {
     let sources = [
         DataType::INT,
@@ -72,6 +93,7 @@ fn loops_agree_with_single_conversions() {
         DataType::UNSIGNED_BIGINT,
         DataType::decimal(2, 1),
         DataType::decimal(15, 2),
+        DataType::decimal(14, 13),
         DataType::decimal(65, 30),
         DataType::Decimal(DecimalType {
             held: 9,
@@ -84,6 +106,7 @@ fn loops_agree_with_single_conversions() {
         DataType::DOUBLE,
         DataType::Time(0),
         DataType::varchar(20, Collation::DEFAULT),
+        DataType::varchar(80, Collation::DEFAULT),
     ];
     let mut random = fastrand::Rng::with_seed(1);
     for from in &sources {

@@ -62,8 +62,8 @@ pub fn rewrite(extreme: &'static Function, args: Vec<Expr>, settings: &Settings)
     let winner = UNLESS_ZERO.bind(vec![winner.cast(&MOMENT)?], settings)?;
     let winner = winner.cast(&shown_type(&call))?;
     let as_strings = extreme.bind(call.args, settings)?;
-    let ty = as_strings.ty.clone();
-    Ok(Expr::coalesce(vec![winner.cast(&ty)?, as_strings], ty))
+    let (choices, ty) = to_common_type(vec![winner, as_strings], name, settings)?;
+    Ok(Expr::coalesce(choices, ty))
 }
 
 /// How a winner that was compared as a date is printed.

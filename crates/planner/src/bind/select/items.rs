@@ -72,6 +72,18 @@ impl<'a> Binder<'a> {
         });
     }
 
+    /// A CASE shows the scale of the result that it chose, unless MySQL keeps it in a temporary
+    /// table, as it does whatever it can compute before grouping.
+    pub(super) fn show_chosen_scales(&self, items: &mut [Item], is_grouped: bool) -> Result<()> {
+        for Item { term, .. } in items {
+            // ORDER BY must share a volatile item's value, and finds it by its expression.
+            if (!is_grouped || term.has_aggregate()) && !term.expr.is_volatile() {
+                term.expr = term.expr.clone().with_chosen_scale(self.settings)?;
+            }
+        }
+        Ok(())
+    }
+
     /// The item that `expr` stands for, if it is a position or an item's name.
     pub(super) fn designated_item(&mut self, expr: &ast::Expr) -> Result<Option<usize>> {
         let block = self.block();

@@ -90,6 +90,10 @@ impl<'a> Binder<'a> {
             input.plan = attach(input.plan, take(&mut self.block().before_grouping));
         }
 
+        if purpose == Purpose::Display && !select.distinct {
+            self.show_chosen_scales(&mut projection.items, is_grouped)?;
+        }
+
         let has_subquery = projection
             .items
             .iter()

@@ -21,6 +21,9 @@ impl Parser<'_> {
                 Some(text.clone().into_bytes())
             }
             ExprKind::Literal(Literal::String { .. }) => self.first_string(first),
+            ExprKind::Call(call) if call.name.name == "name_const" && call.args.len() == 2 => {
+                return self.item_name(&call.args[0], first);
+            }
             _ => None,
         };
         let source = source.unwrap_or_else(|| self.visible_source(expr.span));
