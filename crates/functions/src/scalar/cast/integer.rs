@@ -1,10 +1,11 @@
 //! Loops for casts to integers, and the reading of an argument as one.
 
+use porpoise_types::decimal::NumberText;
 use porpoise_types::{Code, DataType, Error, Lane, Result};
 use porpoise_vector::{Flat, Values, Width};
 
 use super::Pair;
-use crate::declare::{Call, Function, Kernel, Param};
+use crate::declare::{Batch, Call, Function, Kernel, Param};
 use crate::scalar::arithmetic::out_of_range;
 use crate::scalar::operands::{holds_for_all, map_each};
 
@@ -20,24 +21,54 @@ pub const AS_INTEGER: Function = Function::new(
 )
 .internal()
 .doc(
-    "A cast to SIGNED that fails on a double out of range, and lets text wrap around in silence.",
+    "A cast to SIGNED that fails on a double out of range, and clamps the text of a column.",
     &[],
 );
 
 fn argument_kernel(call: &mut Call<'_>) -> Result<Kernel> {
     let arg = &call.args()[0];
-    if arg.ty.lane() != Lane::Real {
-        let mut pair = Pair::of(call);
-        pair.unsaid.push(Code::INTERNAL);
-        if super::reads_text_column(call) {
-            pair.unsaid.push(Code::TRUNCATED_WRONG_VALUE);
-        }
-        return pair.kernel(call);
+    if arg.as_column().is_some() && matches!(arg.ty, DataType::Text(_)) {
+        let is_quiet = super::reads_text_column(call);
+        return Kernel::fallible(move |batch| column_integers(batch, is_quiet));
     }
-    let overflow: Error = arg.error(|text| out_of_range(&DataType::BIGINT, text));
+    if arg.ty.lane() != Lane::Real {
+        // That is the number of the warning about a complement.
+        let unsaid = Some(Code::INTERNAL);
+        return Pair {
+            unsaid,
+            ..Pair::of(call)
+        }
+        .kernel(call);
+    }
+    let overflow = arg.error(|text| out_of_range(&DataType::BIGINT, text));
     Kernel::fallible(move |batch| {
         let results = round_doubles(batch.values(0).reals());
         results.map(Flat::from).ok_or_else(|| overflow.clone())
+    })
+}
+
+/// The integers that a column's texts start with, clamped to the range of BIGINT.
+fn column_integers(batch: &Batch<'_>, is_quiet: bool) -> Result<Flat> {
+    let texts = batch.texts(0);
+    batch.numbers(|row| {
+        let text = texts.get(row);
+        let number = NumberText::scan(text);
+        let sign = if number.negative { -1 } else { 1 };
+        let value = number.whole.iter().try_fold(0_i64, |value, digit| {
+            value
+                .checked_mul(10)?
+                .checked_add(sign * i64::from(digit - b'0'))
+        });
+        let is_whole =
+            number.text.iter().skip(1).all(u8::is_ascii_digit) && !number.whole.is_empty();
+        if !is_quiet && (value.is_none() || number.truncated || !is_whole) {
+            let text = String::from_utf8_lossy(text);
+            let message = format!("Truncated incorrect INTEGER value: '{text:.128}'");
+            batch
+                .context
+                .warn(Error::new(Code::TRUNCATED_WRONG_VALUE, message));
+        }
+        Ok(value.or(Some(if number.negative { i64::MIN } else { i64::MAX })))
     })
 }
 

@@ -63,7 +63,7 @@ fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
     }
     let mut pair = Pair::of(call);
     if reads_text_column(call) && pair.to.is_numeric() && !matches!(pair.to, DataType::Int(_)) {
-        pair.unsaid.push(Code::TRUNCATED_WRONG_VALUE);
+        pair.unsaid = Some(Code::TRUNCATED_WRONG_VALUE);
     }
     pair.kernel(call)
 }
@@ -78,8 +78,8 @@ fn reads_text_column(call: &Call<'_>) -> bool {
 struct Pair {
     from: DataType,
     to: DataType,
-    /// The warnings that this conversion keeps to itself.
-    unsaid: Vec<Code>,
+    /// A warning that this conversion keeps to itself.
+    unsaid: Option<Code>,
 }
 
 impl Pair {
@@ -87,7 +87,7 @@ impl Pair {
         Pair {
             from: call.arg_type(0).clone(),
             to: call.result_type().clone(),
-            unsaid: Vec::new(),
+            unsaid: None,
         }
     }
 
@@ -192,7 +192,7 @@ impl Pair {
     fn convert_rows(&self, batch: &Batch<'_>) -> Result<Flat> {
         let (context, mut results) = (batch.context, FlatBuilder::new(self.to.lane()));
         let warn = &mut |warning: Error| {
-            if !self.unsaid.contains(&warning.code()) {
+            if self.unsaid != Some(warning.code()) {
                 context.warn(warning);
             }
         };

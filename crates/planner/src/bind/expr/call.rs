@@ -98,7 +98,7 @@ impl<'a> Binder<'a> {
     pub(super) fn call_on(&mut self, name: &str, args: Vec<Operand>) -> Result<Expr> {
         let settings = self.settings;
         let function = find(name)?;
-        let args = read_hex_literals(name, args);
+        let args = read_hex_literals(name, args)?;
         self.with_arguments(args, |args| function.bind(args, settings), Expr::args)
     }
 

@@ -71,8 +71,9 @@ impl Binder<'_> {
     }
 }
 
-/// Makes numbers of hexadecimal literals where the other operands, and not the function, decide.
-pub fn read_hex_literals(function: &str, mut args: Vec<Operand>) -> Vec<Operand> {
+/// Settles what hexadecimal literals are where the conversions of a function's arguments do not
+/// tell.
+pub fn read_hex_literals(function: &str, mut args: Vec<Operand>) -> Result<Vec<Operand>> {
     // These would take a string or an integer for digits, and only BIT for a value.
     if let ("conv" | "bin" | "oct", [Operand::Hex(bytes), ..]) = (function, &args[..])
         && !bytes.is_empty()
@@ -89,16 +90,26 @@ pub fn read_hex_literals(function: &str, mut args: Vec<Operand>) -> Vec<Operand>
     };
     let is_binary =
         |ty: &DataType| matches!(ty, DataType::Text(text) if text.collation == Collation::Binary);
+    let is_number =
+        |ty: &DataType| ty.is_numeric() || matches!(ty, DataType::Bit(_) | DataType::Year);
+    let as_double = matches!(
+        function,
+        "negate" | "abs" | "floor" | "ceil" | "ceiling" | "round" | "truncate"
+    );
     let are_numbers = match function {
         "&" | "|" | "^" | "~" | "bit_count" => !any(&args, is_binary),
+        "in" if !args[0].is_hex() => any(&args[..1], is_number),
+        "in" | "between" | "when" | "nullif" => any(&args, is_number),
         "<<" | ">>" => true,
-        "between" | "when" => any(&args, DataType::is_numeric),
-        "in" => any(&args[..1], DataType::is_numeric),
-        _ => false,
+        _ if as_double => true,
+        _ => return Ok(args),
     };
-    let read = |arg: Operand| match arg {
-        Operand::Hex(bytes) if are_numbers => Operand::Scalar(integer(&bytes)),
-        arg => arg,
+    let read = |arg: Operand| {
+        Ok(Operand::Scalar(match arg {
+            Operand::Hex(bytes) if as_double => integer(&bytes).cast(&DataType::DOUBLE)?,
+            Operand::Hex(bytes) if are_numbers => integer(&bytes),
+            arg => arg.into_scalar()?,
+        }))
     };
     args.into_iter().map(read).collect()
 }
