@@ -69,7 +69,13 @@ impl Adapter<'_> {
             }
             (DataType::Int(_) | DataType::Decimal(_), _) => self.number(&value, from),
             (DataType::Time(_), _) if reads_by_column && family != Family::Date => {
-                let ty = DataType::Time(MAX_FRACTION_DIGITS);
+                // Only a TIME keeps digits that the column lacks.
+                let ty = if family == Family::Time {
+                    from
+                } else {
+                    self.ty
+                }
+                .clone();
                 Some(Expr::literal(self.cast(&value, from, &ty)?, ty))
             }
             (ty, _) if Family::of(ty) == Some(Family::Date) && (reads_by_column || !is_number) => {
@@ -130,7 +136,21 @@ impl Adapter<'_> {
     }
 
     fn moment(&self, value: &Value, from: &DataType) -> Option<Expr> {
-        let moment = DateTime(self.cast(value, from, &MOMENT)?.as_i64()?);
+        // A number loses what the column could not hold.
+        let moment = match *self.ty {
+            DataType::DateTime(digits) | DataType::Timestamp(digits) if from.is_numeric() => {
+                DateTime(
+                    self.cast(value, from, &DataType::DateTime(digits))?
+                        .as_i64()?,
+                )
+            }
+            DataType::Date if from.is_numeric() => {
+                DateTime(self.cast(value, from, &MOMENT)?.as_i64()?)
+                    .date()
+                    .into()
+            }
+            _ => DateTime(self.cast(value, from, &MOMENT)?.as_i64()?),
+        };
         let (held, ty) = match self.ty {
             DataType::Date if moment.time() == Time::ZERO => {
                 (moment.date().0.into(), DataType::Date)

@@ -1,6 +1,6 @@
 //! MySQL's choice of the type in which values are compared.
 
-use porpoise_types::temporal::{DateTime, MAX_FRACTION_DIGITS};
+use porpoise_types::temporal::{DateTime, MAX_FRACTION_DIGITS, Time};
 use porpoise_types::text::common_collation;
 use porpoise_types::{
     Code, DataType, DecimalType, Error, Result, Settings, TextKind, TextType, Value, decimal,
@@ -88,7 +88,10 @@ pub fn align(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
     } else if has(Family::Date) && (purpose != Purpose::Match || subject == Some(Family::Date)) {
         as_moments(call, purpose)?;
     } else if has(Family::Text) && reads_text_as_time(&call.args, purpose) {
-        convert_each(call, |arg, settings| or_zero(arg, &SPAN, settings))?;
+        // Text that is no time equals none.
+        convert_each(call, |arg, settings| {
+            cast_or(arg, &SPAN, Time::MAX.0 + 1, settings)
+        })?;
     } else if (has(Family::Text) && !is_by_member) || has(Family::Date) {
         as_text(call)?;
     }
@@ -200,7 +203,7 @@ fn as_moments(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
 pub fn as_moment(arg: Expr, settings: &Settings) -> Result<Expr> {
     match arg.ty {
         DataType::DateTime(_) => Ok(arg),
-        _ => or_zero(arg, &MOMENT, settings),
+        _ => cast_or(arg, &MOMENT, DateTime::ZERO.0, settings),
     }
 }
 
@@ -220,15 +223,15 @@ fn check_constant_moment(text: &Expr, type_name: &str, settings: &Settings) -> R
     Err(Error::new(Code::WRONG_VALUE, message))
 }
 
-/// What is no date or time compares as zero, where a cast would make it NULL.
-fn or_zero(arg: Expr, ty: &DataType, settings: &Settings) -> Result<Expr> {
+/// What is no date or time compares as `substitute`, where a cast would make it NULL.
+fn cast_or(arg: Expr, ty: &DataType, substitute: i64, settings: &Settings) -> Result<Expr> {
     let nullable = arg.nullable;
     let converted = if arg.ty.is_temporal() {
         arg.cast(ty)?
     } else {
         let is_null = Expr::call("isnull", vec![arg.clone()], settings)?;
-        let zero = Expr::literal(Value::int(0), ty.clone());
-        let value = Expr::coalesce(vec![arg.cast(ty)?, zero], ty.clone());
+        let substitute = Expr::literal(Value::int(substitute), ty.clone());
+        let value = Expr::coalesce(vec![arg.cast(ty)?, substitute], ty.clone());
         Expr::case(vec![(is_null, Expr::null(ty.clone()))], value)
     };
     Ok(Expr {
