@@ -269,3 +269,36 @@ impl Conversion<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Field, Settings, TimeZone, convert};
+
+    /// MySQL goes through local time here, and so moves the value back by an hour.
+    #[test]
+    fn a_copied_timestamp_keeps_its_instant_in_an_overlap() {
+        let settings = Settings {
+            time_zone: TimeZone::find(b"Europe/Berlin").unwrap().unwrap(),
+            ..Settings::default()
+        };
+        let field = Field {
+            name: "at".to_owned(),
+            ty: DataType::Timestamp(0),
+            nullable: true,
+        };
+        let (second_half_past_two, from) = (
+            Value::int(1_729_992_600 * MICROS_PER_SECOND),
+            DataType::Timestamp(3),
+        );
+        let stored = convert::assign(
+            second_half_past_two.as_ref(),
+            &from,
+            &field,
+            1,
+            &settings,
+            &mut drop,
+        );
+        assert_eq!(stored, Ok(second_half_past_two));
+    }
+}

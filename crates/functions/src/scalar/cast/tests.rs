@@ -1,5 +1,6 @@
 //! Every loop must agree with the conversion of single values.
 
+use porpoise_types::temporal::{Date, DateTime};
 use porpoise_types::{Collation, DecimalType, Settings, Value, decimal, i256};
 
 use super::*;
