@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
 use porpoise_types::{Collation, ValueRef, i256};
-use porpoise_vector::{Column, Flat, Values, Width, with_width};
+use porpoise_vector::{Chunk, Column, Flat, Values, Width, with_width};
 
 const NULL_HASH: u64 = 0x6a09_e667_f3bc_c908;
 
@@ -115,6 +115,50 @@ pub fn find_differences(a: &Flat, b: &Flat, collation: Collation, different: &mu
                 *different |= !equal(a.get(row), b.get(row), collation);
             }
         }
+    }
+}
+
+/// Finds where the key changes in rows that come a chunk at a time.
+pub struct Changes {
+    positions: Vec<usize>,
+    collations: Vec<Collation>,
+    /// The key of the last row.
+    latest: Chunk,
+}
+
+impl Changes {
+    pub fn new(keys: impl Iterator<Item = (usize, Collation)>) -> Changes {
+        let (positions, collations) = keys.unzip();
+        Changes {
+            positions,
+            collations,
+            latest: Chunk::default(),
+        }
+    }
+
+    pub fn has_keys(&self) -> bool {
+        !self.positions.is_empty()
+    }
+
+    /// For each row, of which there is at least one, whether its key differs from the one before.
+    pub fn next(&mut self, chunk: &Chunk) -> Vec<bool> {
+        let (keys, last) = (chunk.project(&self.positions), chunk.rows() - 1);
+        let earlier = std::mem::replace(&mut self.latest, keys.take(&[last as u32]).compact());
+        let mut changes = vec![false; keys.rows()];
+        let (first, rest) = changes.split_at_mut(1);
+        for (position, &collation) in self.collations.iter().enumerate() {
+            let column = keys.columns()[position].to_flat();
+            if let Some(earlier) = earlier.columns().get(position) {
+                find_differences(&earlier.to_flat(), &column.slice(0, 1), collation, first);
+            }
+            find_differences(
+                &column.slice(0, last),
+                &column.slice(1, last),
+                collation,
+                rest,
+            );
+        }
+        changes
     }
 }
 

@@ -18,6 +18,7 @@ pub mod source;
 pub mod spill;
 #[cfg(test)]
 mod testing;
+mod window;
 
 pub use engine::{Engine, EngineOptions, STACK_BYTES, Sizes};
 pub use execute::{NodeProfile, Profile, QueryStream};

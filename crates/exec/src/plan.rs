@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use porpoise_functions::aggregate::AggregateCall;
+use porpoise_functions::declare::Stability;
+use porpoise_functions::window::Window;
 use porpoise_functions::{ColumnId, ColumnTable, Expr};
 use porpoise_types::Collation;
 
@@ -62,6 +64,50 @@ pub enum Op {
     },
     /// For each input, its columns that become the output.
     Union(Vec<Vec<ColumnId>>),
+    /// Its output is some of its input's columns, then the calls' results.
+    Window(Window),
+    /// Its inputs are the start and the step, and these their columns that become the output.
+    Recursive(Recursion, Vec<Vec<ColumnId>>),
+    Recurrence(Recurrence),
+}
+
+/// A recursive common table expression: a start, and a step that runs until it gives no row.
+#[derive(Clone, Copy, Debug)]
+pub struct Recursion {
+    /// Its first column, by which its step refers to it.
+    pub id: ColumnId,
+    /// It also stops once it has this many rows.
+    pub limit: u64,
+}
+
+/// The rows that a step reads of its [`Recursion`].
+#[derive(Clone, Copy, Debug)]
+pub struct Recurrence {
+    pub id: ColumnId,
+    /// All so far, or only those of the last round.
+    pub all: bool,
+}
+
+impl Node {
+    /// That of the least stable expression that it evaluates as its input streams by.
+    pub fn stability(&self) -> Stability {
+        let exprs: Vec<&Expr> = match &self.op {
+            Op::Selection(condition) => vec![condition],
+            Op::Projection(exprs) => exprs.iter().collect(),
+            Op::HashAggregate { keys, aggregates } => keys
+                .iter()
+                .chain(aggregates.iter().flat_map(|call| &call.args))
+                .collect(),
+            Op::Window(window) => window.exprs(),
+            _ => Vec::new(),
+        };
+        Stability::of(exprs)
+    }
+
+    /// Whether `test` holds of this node or any below it.
+    pub fn any(&self, test: &dyn Fn(&Node) -> bool) -> bool {
+        test(self) || self.inputs.iter().any(|input| input.any(test))
+    }
 }
 
 #[derive(Clone, Debug)]

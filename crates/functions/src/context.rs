@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use porpoise_memory::Pool;
-use porpoise_types::{Control, Error, Settings};
+use porpoise_types::{Control, DataType, Error, Settings, Value};
 
 use crate::scalar::volatile::Generator;
 
@@ -29,6 +29,8 @@ pub struct Context {
 pub struct Effects {
     /// The latest argument of `LAST_INSERT_ID(expr)`.
     pub last_insert_id: Option<u64>,
+    /// The user variables that have been assigned, by lower-case name.
+    pub variables: HashMap<String, (Value, DataType)>,
     /// The generator of each `RAND(seed)`, by its occurrence.
     pub(crate) generators: HashMap<u64, Generator>,
 }

@@ -14,6 +14,7 @@ pub mod reference;
 pub mod registry;
 mod scalar;
 pub mod unify;
+pub mod window;
 
 pub use context::Context;
 pub use declare::Function;

@@ -6,6 +6,8 @@ use porpoise_exec::Profile;
 use porpoise_exec::plan::{HashJoin, JoinKind, Node, Op, PhysicalPlan, Scan, Side, SortKey, Test};
 use porpoise_exec::spill::SpillStats;
 use porpoise_functions::aggregate::AggregateCall;
+use porpoise_functions::declare::Stability;
+use porpoise_functions::window::Window;
 use porpoise_functions::{ColumnId, Expr};
 
 /// The operator tree, with what each operator did if there is a profile.
@@ -34,8 +36,13 @@ struct Explainer<'a> {
 impl<'a> Explainer<'a> {
     fn node(&mut self, node: &'a Node, depth: usize, role: &str) {
         let indent = "    ".repeat(depth);
+        let manner = match node.stability() {
+            Stability::Interleaved => " (on one thread, a row at a time)",
+            Stability::Sequential => " (on one thread)",
+            _ => "",
+        };
         self.text += &format!(
-            "{indent}-> {role}{}  {}\n",
+            "{indent}-> {role}{}{manner}  {}\n",
             self.title(node),
             self.figures(node)
         );
@@ -95,7 +102,28 @@ impl<'a> Explainer<'a> {
                 )
             }
             Op::Union(_) => "Union all".to_owned(),
+            Op::Window(window) => self.window_title(window),
+            Op::Recursive(..) => "Recursion: a start, and a step that repeats".to_owned(),
+            Op::Recurrence(recurrence) if recurrence.all => "All rounds so far".to_owned(),
+            Op::Recurrence(_) => "The latest round".to_owned(),
         }
+    }
+
+    fn window_title(&self, window: &Window) -> String {
+        let mut title = "Window".to_owned();
+        if !window.partition.is_empty() {
+            title += &format!(
+                " for each {}",
+                list(&window.partition, |key| self.expr(key))
+            );
+        }
+        if !window.order.is_empty() {
+            let key = |(key, descends): &(Expr, bool)| {
+                self.expr(key) + if *descends { " desc" } else { "" }
+            };
+            title += &format!(" by {}", list(&window.order, key));
+        }
+        format!("{title}: {}", list(&window.calls, |(id, _)| self.name(*id)))
     }
 
     fn join_title(&self, join: &HashJoin) -> String {

@@ -13,6 +13,7 @@ use porpoise_syntax::ast::{FileTable, Lock};
 use porpoise_types::{Code, DataType, Error, Result, TextKind, Value};
 
 use crate::variables::system_text;
+use crate::variables::variable_literal;
 use crate::write::default_of;
 use crate::{Session, VERSION};
 
@@ -196,7 +197,15 @@ impl Catalog for Scope<'_> {
         }
         match variable {
             Variable::System(variable) => self.session.system.get(variable),
-            Variable::User(name) => Ok(self.session.user.get(name)),
+            Variable::User(name) => {
+                let context = &self.session.diagnostics.context;
+                Ok(
+                    match context.effects.lock().variables.get(&name.to_lowercase()) {
+                        Some((value, ty)) => variable_literal(value, ty, &context.settings),
+                        None => self.session.user.get(name),
+                    },
+                )
+            }
         }
     }
 

@@ -79,16 +79,12 @@ impl Session {
 
     /// Keeps what the last statement's expressions set, and gives the id if they set one. A query
     /// goes on setting things as long as its rows are read.
-    fn absorb_effects(&mut self) -> Option<u64> {
-        let id = self
-            .diagnostics
-            .context
-            .effects
-            .lock()
-            .last_insert_id
-            .take();
-        self.last_insert_id = id.unwrap_or(self.last_insert_id);
-        id
+    pub(crate) fn absorb_effects(&mut self) -> Option<u64> {
+        let context = &self.diagnostics.context;
+        let effects = std::mem::take(&mut *context.effects.lock());
+        self.user.absorb(effects.variables, &context.settings);
+        self.last_insert_id = effects.last_insert_id.unwrap_or(self.last_insert_id);
+        effects.last_insert_id
     }
 
     /// Counts an error that came before [`execute`](Self::execute), such as a syntax error, as

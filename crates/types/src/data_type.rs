@@ -200,6 +200,16 @@ impl DataType {
         })
     }
 
+    /// A LONGTEXT as a column has it, or a LONGBLOB.
+    pub const fn long_text(collation: Collation) -> DataType {
+        DataType::Text(TextType {
+            kind: TextKind::Large,
+            length: u32::MAX,
+            collation,
+            coercibility: Coercibility::Implicit,
+        })
+    }
+
     pub fn lane(&self) -> Lane {
         match self {
             DataType::Float(_) | DataType::Double(_) => Lane::Real,

@@ -16,6 +16,8 @@ pub struct Settings {
     pub time_names: Locale,
     pub default_week_format: u8,
     pub div_precision_increment: u8,
+    pub cte_max_recursion_depth: u32,
+    pub group_concat_max_len: u64,
     /// The collation of string literals, and of numbers turned into text.
     pub collation: Collation,
     /// The character set in which statements arrive, and so the bytes of their literals.
@@ -34,6 +36,8 @@ impl Default for Settings {
             time_names: Locale::default(),
             default_week_format: 0,
             div_precision_increment: 4,
+            cte_max_recursion_depth: 1000,
+            group_concat_max_len: 1024,
             collation: Collation::DEFAULT,
             client_charset: Collation::DEFAULT.charset(),
             results_collation: Some(Collation::DEFAULT),

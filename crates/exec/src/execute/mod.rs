@@ -6,10 +6,13 @@
 
 mod aggregate;
 mod join;
+mod limit;
 mod profile;
 mod progress;
 mod query;
+mod recursive;
 mod sort;
+mod window;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -26,12 +29,12 @@ pub use query::QueryStream;
 
 use crate::Engine;
 use crate::join::JoinFilter;
-use crate::operators::{Collect, Limit, Projection, Projector, Selection, replay};
-use crate::pipeline::{ChunkStream, Feed, Run, Sink};
+use crate::operators::{Collect, Projection, Projector, RowByRow, Selection, replay};
+use crate::pipeline::{Feed, Run, Sink};
 use crate::plan::{JoinFilterId, Node, Op, PhysicalPlan, Scan};
 use crate::scan::TableScan;
 use crate::sort::Threshold;
-use crate::spill::{Kept, pieces};
+use crate::spill::Kept;
 
 struct Executor<'a> {
     engine: &'a Engine,
@@ -44,6 +47,7 @@ struct Executor<'a> {
     /// By top-N node.
     thresholds: HashMap<usize, Arc<Threshold>>,
     shared: HashMap<usize, Vec<Kept>>,
+    recursions: HashMap<ColumnId, recursive::Rounds>,
     progress: Progress,
     /// Whether the answer can depend on the order of the rows of the node in hand.
     ordered: bool,
@@ -62,7 +66,10 @@ impl Executor<'_> {
             Op::Sort { keys, limit } => {
                 vec![self.with_order(true, |it| it.sort(node, keys, *limit))?]
             }
-            Op::Limit { offset, count, per } => vec![self.limit(node, (*offset, *count), per)?],
+            Op::Limit { offset, count, per } => self.limit(node, (*offset, *count), per)?,
+            Op::Window(window) => vec![self.with_order(true, |it| it.window(node, window))?],
+            Op::Recursive(recursion, sources) => vec![self.recursive(node, *recursion, sources)?],
+            Op::Recurrence(recurrence) => vec![self.recurrence(node, *recurrence)?],
             Op::Union(columns) => self.union(node, columns)?,
         };
         let meter = self.meter(node);
@@ -160,7 +167,10 @@ impl Executor<'_> {
         let feeds = self.feeds_for(input, std::slice::from_ref(condition))?;
         let condition = Evaluator::new(condition, &input.output, self.context)?;
         let output = positions(&node.output, &input.output)?;
-        let chunk_rows = self.engine.sizes().chunk_rows;
+        let chunk_rows = match node.stability() {
+            Stability::Interleaved => 1,
+            _ => self.engine.sizes().chunk_rows,
+        };
         let select = move |child| -> Box<dyn crate::pipeline::Operator> {
             Box::new(Selection::new(
                 child,
@@ -177,14 +187,28 @@ impl Executor<'_> {
 
     /// The rows of `input`, in the way in which `exprs` must see them.
     fn feeds_for(&mut self, input: &Node, exprs: &[Expr]) -> Result<Vec<Feed>> {
-        if exprs
-            .iter()
-            .all(|it| it.stability() < Stability::Sequential)
-        {
-            return self.feeds(input);
+        match Stability::of(exprs) {
+            Stability::Stable | Stability::Volatile => self.feeds(input),
+            Stability::Sequential => self.serial_feeds(input),
+            Stability::Interleaved => self.single_rows(input),
         }
+    }
+
+    fn serial_feeds(&mut self, input: &Node) -> Result<Vec<Feed>> {
         let feeds = self.with_order(true, |this| this.feeds(input))?;
         Ok(feeds.into_iter().map(Feed::serial).collect())
+    }
+
+    fn single_rows(&mut self, input: &Node) -> Result<Vec<Feed>> {
+        let split = |feed: Feed| {
+            feed.then(|child| {
+                Box::new(RowByRow {
+                    child,
+                    rest: Chunk::default(),
+                })
+            })
+        };
+        Ok(self.serial_feeds(input)?.into_iter().map(split).collect())
     }
 
     /// The rows of `input`, as the values of `exprs`.
@@ -204,38 +228,6 @@ impl Executor<'_> {
             .into_iter()
             .map(extend)
             .collect())
-    }
-
-    fn start_limit(&mut self, node: &Node, range: (u64, u64), per: &[ColumnId]) -> Result<Limit> {
-        let input = &node.inputs[0];
-        let feeds = if range.1 == 0 {
-            Vec::new()
-        } else {
-            self.with_order(true, |this| this.feeds(input))?
-        };
-        let collations = per.iter().map(|&id| self.plan.columns.ty(id).collation());
-        let keys = positions(per, &input.output)?
-            .into_iter()
-            .zip(collations)
-            .collect();
-        Ok(Limit::new(
-            ChunkStream::start(self.engine, feeds),
-            range,
-            keys,
-        ))
-    }
-
-    fn limit(&mut self, node: &Node, range: (u64, u64), per: &[ColumnId]) -> Result<Feed> {
-        let mut limit = self.start_limit(node, range, per)?;
-        let (stash, mut kept) = (self.meter(node).stash.clone(), Vec::new());
-        while let Some(chunk) = limit.next_chunk()? {
-            pieces::extend(&mut kept, vec![stash.keep(&chunk)?], 1, &stash)?;
-        }
-        Ok(replay(
-            kept,
-            (0..node.output.len()).collect(),
-            self.engine.sizes(),
-        ))
     }
 
     fn union(&mut self, node: &Node, columns: &[Vec<ColumnId>]) -> Result<Vec<Feed>> {
@@ -268,6 +260,7 @@ fn purpose(op: &Op) -> &'static str {
         Op::HashJoin(_) => "a join",
         Op::HashAggregate { .. } => "an aggregation",
         Op::Sort { .. } => "a sort",
+        Op::Window(_) => "a window",
         _ => "an intermediate result",
     }
 }

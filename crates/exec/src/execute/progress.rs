@@ -52,7 +52,7 @@ impl Progress {
 fn weight(node: &Node) -> f64 {
     match &node.op {
         Op::Scan(scan) => scan.source.rows() as f64,
-        Op::Sort { .. } | Op::HashAggregate { .. } => node.estimated_rows,
+        Op::Sort { .. } | Op::Window(_) | Op::HashAggregate { .. } => node.estimated_rows,
         _ => 0.0,
     }
 }

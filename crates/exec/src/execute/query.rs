@@ -7,6 +7,7 @@ use porpoise_functions::Context;
 use porpoise_types::{Control, Result};
 use porpoise_vector::Chunk;
 
+use super::limit::assigns_variables;
 use super::{Executor, Meter, Profile, Progress, positions};
 use crate::Engine;
 use crate::operators::Limit;
@@ -42,12 +43,13 @@ impl Engine {
             join_filters: HashMap::new(),
             thresholds: HashMap::new(),
             shared: HashMap::new(),
+            recursions: HashMap::new(),
             progress: Progress::new(&plan, context.control.clone()),
             ordered: true,
         };
         let root = &plan.root;
         let rows = match &root.op {
-            Op::Limit { offset, count, per } => {
+            Op::Limit { offset, count, per } if !assigns_variables(root) => {
                 let limit = executor.start_limit(root, (*offset, *count), per)?;
                 Rows::Limited(Box::new(limit), executor.meter(root))
             }

@@ -4,10 +4,12 @@ mod collect;
 mod limit;
 mod projection;
 mod refill;
+mod row_by_row;
 mod selection;
 
 pub use collect::{Collect, replay};
 pub use limit::Limit;
 pub use projection::{Projection, Projector};
 pub use refill::Refill;
+pub use row_by_row::{RowByRow, RowLimit};
 pub use selection::Selection;

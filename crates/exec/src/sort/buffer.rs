@@ -112,6 +112,11 @@ impl SortBuffer {
 
     /// Hands over all rows, and leaves the buffer empty.
     pub fn no_more_input(&self) -> Result<SortedRanges> {
+        self.no_more_input_in_groups(0)
+    }
+
+    /// The same, for a reader of [whole groups](SortedRanges::whole_groups) of the first keys.
+    pub fn no_more_input_in_groups(&self, group_keys: usize) -> Result<SortedRanges> {
         let numbers: Vec<usize> = self.morsels.lock().keys().copied().collect();
         numbers.into_iter().try_for_each(|it| self.end_morsel(it))?;
         let runs = self.take_parts().into_par_iter().map(|part| match part {
@@ -119,7 +124,8 @@ impl SortBuffer {
             Part::Unsorted(leftovers) => self.sort_kept(leftovers.chunks),
         });
         let runs = merge::reduce(runs.collect::<Result<_>>()?, &self.task)?;
-        let sorted = SortedRanges::new(runs, self.output.clone(), self.task.clone())?;
+        let sorted =
+            SortedRanges::in_groups(runs, group_keys, self.output.clone(), self.task.clone())?;
         self.task.pool().release_unused();
         Ok(sorted)
     }

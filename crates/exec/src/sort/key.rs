@@ -27,7 +27,7 @@ impl SortColumn {
     }
 
     #[inline]
-    pub(super) fn compare(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> Ordering {
+    pub(crate) fn compare(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> Ordering {
         let ascending = match (a, b) {
             (ValueRef::Exact(a), ValueRef::Exact(b)) => a.cmp(&b),
             (ValueRef::Real(a), ValueRef::Real(b)) => real_rank(a).cmp(&real_rank(b)),

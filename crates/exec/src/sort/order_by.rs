@@ -45,13 +45,18 @@ impl OrderBy {
         }
     }
 
-    /// A feed whose morsels, in number order, are the sorted rows. Call it inside
-    /// [`Engine::install`](crate::Engine::install).
+    /// Call it inside [`Engine::install`](crate::Engine::install). Only without a limit are the
+    /// ranges cut between groups of the first keys.
+    pub fn sorted(&self, group_keys: usize) -> Result<SortedRanges> {
+        match &self.sorter {
+            Sorter::All(buffer) => buffer.no_more_input_in_groups(group_keys),
+            Sorter::First(top) => top.no_more_input(),
+        }
+    }
+
+    /// A feed whose morsels, in number order, are the [sorted](Self::sorted) rows.
     pub fn no_more_input(&self) -> Result<Feed> {
-        let sorted = Arc::new(match &self.sorter {
-            Sorter::All(buffer) => buffer.no_more_input()?,
-            Sorter::First(top) => top.no_more_input()?,
-        });
+        let sorted = Arc::new(self.sorted(0)?);
         Ok(Feed::new(sorted.ranges(), move || {
             Ok(Box::new(RangeReader {
                 sorted: sorted.clone(),

@@ -1,5 +1,6 @@
 //! The second round of a sort: reading the same key range from every run, and sorting it.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use porpoise_memory::Reservation;
@@ -21,6 +22,7 @@ pub struct SortedRanges {
     splitters: Vec<Splitter>,
     /// How many ranges start within the limit, and how many rows of the last are within it.
     wanted: (usize, usize),
+    group_keys: usize,
     row_weight: usize,
     most_pile_bytes: usize,
     output: Vec<usize>,
@@ -39,13 +41,23 @@ struct Bound<'a> {
 
 impl SortedRanges {
     pub(super) fn new(runs: Vec<Run>, output: Vec<usize>, task: Task) -> Result<SortedRanges> {
+        SortedRanges::in_groups(runs, 0, output, task)
+    }
+
+    pub(super) fn in_groups(
+        runs: Vec<Run>,
+        group_keys: usize,
+        output: Vec<usize>,
+        task: Task,
+    ) -> Result<SortedRanges> {
         let mut memory = task.pool().reservation();
-        let splitters = splitters::choose(&runs, &task, &mut memory)?;
+        let splitters = splitters::choose(&runs, group_keys, &task, &mut memory)?;
         let mut sorted = SortedRanges {
             row_weight: splitters::row_weight(&runs),
             runs,
             wanted: (splitters.len(), usize::MAX),
             splitters,
+            group_keys,
             most_pile_bytes: task.range_bytes() + task.range_bytes() / 2,
             output,
             task,
@@ -59,6 +71,17 @@ impl SortedRanges {
 
     pub fn ranges(&self) -> usize {
         self.wanted.0
+    }
+
+    /// The ranges, put together so that rows with the same group keys are not parted.
+    pub fn whole_groups(&self) -> Vec<Range<usize>> {
+        let mut end = 0;
+        let lists = self.splitters[..self.ranges()].chunk_by(|_, next| !next.starts_group);
+        let numbers = lists.map(|list| {
+            end += list.len();
+            end - list.len()..end
+        });
+        numbers.collect()
     }
 
     /// The rows of one range, which all follow those of the ranges before it, as chunks of
@@ -166,7 +189,7 @@ impl SortedRanges {
             return run.rows()..run.rows();
         }
         let end = run.row_of_mark(mark);
-        if mark == 0 || number == splitter.run {
+        if mark == 0 || (number == splitter.run && !splitter.starts_group) {
             end..end
         } else {
             run.row_of_mark(mark - 1) + 1..end
@@ -184,11 +207,15 @@ impl SortedRanges {
         let Some(bound) = bound else {
             return rows.end;
         };
+        let (keys, on_tie) = match bound.splitter.starts_group {
+            true => (&self.task.keys[..self.group_keys], Ordering::Greater),
+            false => (&self.task.keys[..], number.cmp(&bound.splitter.run)),
+        };
         let (mut low, mut high) = (rows.start, rows.end);
         while low < high {
             let middle = low.midpoint(high);
-            let order = compare_rows(&self.task.keys, (part, middle), (&bound.row, 0));
-            if order.then(number.cmp(&bound.splitter.run)).is_lt() {
+            let order = compare_rows(keys, (part, middle), (&bound.row, 0));
+            if order.then(on_tie).is_lt() {
                 low = middle + 1;
             } else {
                 high = middle;

@@ -128,6 +128,12 @@ impl Stash {
         self.adopt(chunk.compact(), memory, chunk.rows())
     }
 
+    /// The same for a chunk that only accompanies the operator's rows.
+    pub fn keep_aside(self: &Arc<Self>, chunk: &Chunk) -> Result<Kept> {
+        let memory = self.pool.reserve(chunk.flat_bytes())?;
+        self.adopt_as(Content::Other, chunk.compact(), memory, chunk.rows())
+    }
+
     /// Keeps `chunk`, which shares no large buffer, and settles `memory` at its size. On disk it
     /// is cut into blocks of `block_rows`, which can be read alone.
     pub fn adopt(

@@ -3,7 +3,7 @@
 use porpoise_types::{DataType, Result};
 use porpoise_vector::{Flat, NullBuffer};
 
-use super::rows::{bytes_of, grow};
+use super::rows::{bytes_of, cascade, grow};
 use super::totals::count_rows;
 use super::{Accumulator, AggregateFunction};
 use crate::Context;
@@ -44,6 +44,11 @@ impl Accumulator for Count {
         for (&group, count) in groups.iter().zip(states[0].values().exact::<i64>().iter()) {
             self.counts[group as usize] += count;
         }
+        Ok(())
+    }
+
+    fn cascade(&mut self, linked: &[bool]) -> Result<()> {
+        cascade(&mut self.counts, linked, |earlier, own| *own += earlier);
         Ok(())
     }
 

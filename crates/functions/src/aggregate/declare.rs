@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use porpoise_types::{DataType, Result, Settings, Value};
+use porpoise_types::{DataType, Error, Result, Settings, Value};
 use porpoise_vector::Flat;
 
 use crate::declare::{Binding, TypeRule};
@@ -32,6 +32,17 @@ pub trait Accumulator: Send {
 
     /// Adds each row of `states` to the group that `groups` gives for it.
     fn merge(&mut self, groups: &[u32], states: &[Flat]) -> Result<()>;
+
+    /// From the first group to the last, adds to each that is `linked` the state of the one before
+    /// it, which makes running results. A window never asks this of a [list](Self::is_list).
+    fn cascade(&mut self, _linked: &[bool]) -> Result<()> {
+        Err(Error::internal("this aggregate has no running form"))
+    }
+
+    /// Whether the result holds its rows in order, so that states cannot be shared between frames.
+    fn is_list(&self) -> bool {
+        false
+    }
 
     /// The states, with a row for each group. One call always gives the same number of columns.
     fn into_states(self: Box<Self>) -> Vec<Flat>;

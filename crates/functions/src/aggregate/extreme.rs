@@ -6,7 +6,7 @@ use porpoise_types::json::{Comparer, Json};
 use porpoise_types::{Collation, DataType, Lane, Result, ValueRef, i256};
 use porpoise_vector::{Exact, Flat, NullBuffer, Values, Width};
 
-use super::rows::{Seen, bytes_of, grow, without_nulls};
+use super::rows::{Seen, bytes_of, cascade, grow, without_nulls};
 use super::{Accumulator, AggregateCall, AggregateFunction, expect_one_argument};
 use crate::Context;
 use crate::declare::{Binding, Param};
@@ -126,6 +126,17 @@ impl Accumulator for Extreme {
         self.update(groups, states)
     }
 
+    fn cascade(&mut self, linked: &[bool]) -> Result<()> {
+        self.seen.cascade(linked);
+        match &mut self.bests {
+            Bests::Narrow(bests) => pass_on(bests, linked, self.better),
+            Bests::Wide(bests) => pass_on(bests, linked, self.better),
+            Bests::Real(bests) => pass_on(bests, linked, self.better),
+            Bests::Text(texts) => texts.pass_on(linked, self.better),
+        }
+        Ok(())
+    }
+
     fn into_states(self: Box<Self>) -> Vec<Flat> {
         vec![self.into_column()]
     }
@@ -199,6 +210,14 @@ fn improve<T: Copy + PartialOrd>(bests: &mut [T], groups: &[u32], values: &[T], 
     }
 }
 
+fn pass_on<T: Copy + PartialOrd>(bests: &mut [T], linked: &[bool], better: Ordering) {
+    cascade(bests, linked, |earlier, own| {
+        if (*own).partial_cmp(earlier) != Some(better) {
+            *own = *earlier;
+        }
+    });
+}
+
 struct Texts {
     collation: Collation,
     as_json: Option<Comparer>,
@@ -207,6 +226,19 @@ struct Texts {
 }
 
 impl Texts {
+    fn pass_on(&mut self, linked: &[bool], better: Ordering) {
+        cascade(&mut self.bests, linked, |earlier, own| {
+            let Some(earlier) = earlier else { return };
+            if own
+                .as_ref()
+                .is_none_or(|own| self.collation.compare(own, earlier) != better)
+            {
+                self.text_bytes += earlier.len();
+                self.text_bytes -= own.replace(earlier.clone()).map_or(0, |old| old.len());
+            }
+        });
+    }
+
     fn improve(&mut self, groups: &[u32], values: &Values, better: Ordering) {
         for (&group, text) in groups.iter().zip(values.strings().iter()) {
             let best = &mut self.bests[group as usize];

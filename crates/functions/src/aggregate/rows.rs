@@ -42,6 +42,10 @@ impl Seen {
             .count();
     }
 
+    pub fn cascade(&mut self, linked: &[bool]) {
+        cascade(&mut self.flags, linked, |earlier, own| *own |= earlier);
+    }
+
     /// The mask that makes NULL the groups with no value.
     pub fn nulls(&self) -> Option<NullBuffer> {
         (self.settled < self.flags.len()).then(|| NullBuffer::from(&self.flags[..]))
@@ -59,4 +63,12 @@ pub fn grow<T: Clone>(states: &mut Vec<T>, groups: usize, empty: T) {
 
 pub fn bytes_of<T>(states: &Vec<T>) -> usize {
     states.capacity() * size_of::<T>()
+}
+
+/// See [`Accumulator::cascade`](super::Accumulator::cascade).
+pub fn cascade<T>(states: &mut [T], linked: &[bool], mut add: impl FnMut(&T, &mut T)) {
+    for group in (1..states.len()).filter(|&group| linked[group]) {
+        let (earlier, rest) = states.split_at_mut(group);
+        add(&earlier[group - 1], &mut rest[0]);
+    }
 }

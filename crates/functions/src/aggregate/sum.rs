@@ -4,7 +4,7 @@ use porpoise_types::{DataType, DecimalType, Lane, Result};
 use porpoise_vector::{Flat, NullBuffer, Values};
 
 use super::count::Count;
-use super::rows::{Seen, bytes_of, grow, without_nulls};
+use super::rows::{Seen, bytes_of, cascade, grow, without_nulls};
 use super::totals::Totals;
 use super::{Accumulator, AggregateCall, AggregateFunction, expect_one_argument};
 use crate::Context;
@@ -103,6 +103,14 @@ impl Sums {
         Ok(())
     }
 
+    fn cascade(&mut self, linked: &[bool]) -> Result<()> {
+        match self {
+            Sums::Exact(totals) => return totals.cascade(linked),
+            Sums::Real(sums) => cascade(sums, linked, |earlier, own| *own += earlier),
+        }
+        Ok(())
+    }
+
     fn into_values(self) -> Values {
         match self {
             Sums::Exact(totals) => totals.into_values(),
@@ -157,6 +165,11 @@ impl Accumulator for Sum {
         self.update(groups, states)
     }
 
+    fn cascade(&mut self, linked: &[bool]) -> Result<()> {
+        self.seen.cascade(linked);
+        self.sums.cascade(linked)
+    }
+
     fn into_states(self: Box<Self>) -> Vec<Flat> {
         vec![Flat::new(self.sums.into_values(), self.seen.nulls())]
     }
@@ -203,6 +216,11 @@ impl Accumulator for Average {
     fn merge(&mut self, groups: &[u32], states: &[Flat]) -> Result<()> {
         self.count.merge(groups, &states[1..])?;
         self.sums.add(groups, states[0].values())
+    }
+
+    fn cascade(&mut self, linked: &[bool]) -> Result<()> {
+        self.count.cascade(linked)?;
+        self.sums.cascade(linked)
     }
 
     fn into_states(self: Box<Self>) -> Vec<Flat> {

@@ -89,6 +89,19 @@ impl Totals {
         }
     }
 
+    pub fn cascade(&mut self, linked: &[bool]) -> Result<()> {
+        let mut next = 1;
+        while let Some(overflowing) = match self {
+            Totals::I64(totals) => cascade_while_fits(totals, linked, next, i64::checked_add),
+            Totals::I128(totals) => cascade_while_fits(totals, linked, next, i128::checked_add),
+            Totals::I256(totals) => cascade_while_fits(totals, linked, next, add_decimals),
+        } {
+            next = overflowing;
+            self.widen()?;
+        }
+        Ok(())
+    }
+
     fn widen(&mut self) -> Result<()> {
         *self = match self {
             Totals::I64(items) => Totals::I128(items.iter().map(|&item| item.into()).collect()),
@@ -208,6 +221,22 @@ fn add_while_fits<T: Copy, V: Copy>(
         *total = sum;
     }
     groups.len()
+}
+
+/// Goes on from group `first`, and returns the group that would overflow, if one does.
+fn cascade_while_fits<T: Copy>(
+    totals: &mut [T],
+    linked: &[bool],
+    first: usize,
+    add: impl Fn(T, T) -> Option<T>,
+) -> Option<usize> {
+    for group in (first..totals.len()).filter(|&group| linked[group]) {
+        let Some(sum) = add(totals[group - 1], totals[group]) else {
+            return Some(group);
+        };
+        totals[group] = sum;
+    }
+    None
 }
 
 fn add_decimals(total: i256, item: i256) -> Option<i256> {

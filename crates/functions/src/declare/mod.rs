@@ -90,6 +90,18 @@ pub enum Stability {
     Volatile,
     /// Earlier rows too, so its kernel must see them one after another, on one thread.
     Sequential,
+    /// Other calls too, so each row must pass through all of them before the next row begins.
+    Interleaved,
+}
+
+impl Stability {
+    /// That of the least stable among `exprs`.
+    pub fn of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Stability {
+        exprs
+            .into_iter()
+            .map(Expr::stability)
+            .fold(Stability::Stable, Stability::max)
+    }
 }
 
 impl Function {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use porpoise_types::{
-    Collation, DataType, IntSize, IntType, Members, RealType, Settings, Value, convert,
+    Collation, DataType, Field, IntSize, IntType, Members, RealType, Settings, Value, convert,
 };
 use porpoise_vector::{Chunk, Column, Flat};
 
@@ -81,7 +81,7 @@ const DOCUMENTS: &[&str] = &[
     "{}",
 ];
 /// What some functions take only as a literal.
-const KEYWORDS: &[&str] = &["DAY", "MONTH", "SECOND", "DAY_HOUR", "DATE", "!"];
+const KEYWORDS: &[&str] = &["DAY", "MONTH", "SECOND", "DAY_HOUR", "DATE", "!", "latin1"];
 
 type Answers = Vec<Result<Value, u16>>;
 
@@ -126,9 +126,12 @@ fn random_type(rng: &mut Rng) -> (DataType, &'static [&'static str]) {
 fn random_sample(rng: &mut Rng, settings: &Settings) -> Sample {
     let (ty, texts) = random_type(rng);
     let from = DataType::varchar(30, Collation::DEFAULT);
+    let (name, mut lax) = (String::new(), settings.clone());
+    lax.sql_mode.strict = false;
+    let field = Field { name, ty: ty.clone(), nullable: true };
     let value = |_| {
         let text = Value::bytes(texts[rng.usize(..texts.len())]);
-        let value = convert::cast(text.as_ref(), &from, &ty, settings, &mut drop);
+        let value = convert::assign(text.as_ref(), &from, &field, 1, &lax, &mut drop);
         value
             .ok()
             .filter(|_| rng.usize(..10) > 0)

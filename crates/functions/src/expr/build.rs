@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use porpoise_types::text::Charset;
-use porpoise_types::{DataType, Error, Lane, Result, Settings, TextType, Value};
+use porpoise_types::{Collation, DataType, Error, Lane, Result, Settings, TextType, Value};
 
 use crate::declare::{Param, Stability};
 use crate::scalar::comparison::LOOKUP;
@@ -97,6 +97,21 @@ impl Expr {
         let function = registry::find("stored").ok_or_else(|| missing("stored"))?;
         let call = ExprKind::Call(function, vec![self]);
         Ok(Expr::new(call, ty.clone(), true))
+    }
+
+    /// The value that the column `name` of type `ty` holds once this is assigned to it, with the
+    /// errors and warnings of an INSERT.
+    pub fn assigned_to(self, name: &str, ty: &DataType) -> Result<Expr> {
+        if self.ty == *ty {
+            return Ok(self);
+        }
+        let function = registry::find("assigned").ok_or_else(|| missing("assigned"))?;
+        let name = Expr::literal(Value::bytes(name), DataType::long_text(Collation::SYSTEM));
+        Ok(Expr::new(
+            ExprKind::Call(function, vec![self, name]),
+            ty.clone(),
+            true,
+        ))
     }
 
     /// Converts to the type that it has in common with its alternatives.

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use porpoise_functions::aggregate::AggregateCall;
+use porpoise_functions::window::Window;
 use porpoise_functions::{ColumnId, Expr};
 use porpoise_types::Span;
 
@@ -29,6 +30,13 @@ pub struct Block {
     pub aggregates: Vec<(ColumnId, AggregateCall)>,
     /// The result of each aggregate, by its function, arguments and DISTINCT.
     pub aggregate_ids: HashMap<(&'static str, Vec<Expr>, bool), ColumnId>,
+    pub windows: Vec<Window>,
+    /// The keys of the windows, which ONLY_FULL_GROUP_BY checks on their own.
+    pub window_keys: Vec<Term>,
+    /// The window whose arguments or keys are being bound.
+    pub open_window: Option<String>,
+    /// The column and the arguments of each call of GROUPING. `None` without ROLLUP.
+    pub groupings: Option<Vec<(ColumnId, Vec<Expr>)>>,
     /// How many subqueries have been met in expressions.
     pub subquery_count: usize,
     /// How many aggregates written in this block are having their arguments bound.
@@ -63,6 +71,8 @@ pub enum Clause {
     OrderBy,
     /// The ORDER BY of a set operation or of a query in parentheses.
     GlobalOrderBy,
+    WindowPartition,
+    WindowOrder,
 }
 
 impl Clause {
@@ -76,12 +86,14 @@ impl Clause {
             Clause::GroupBy => "group statement",
             Clause::Having => "having clause",
             Clause::OrderBy | Clause::GlobalOrderBy => "order clause",
+            Clause::WindowPartition => "window partition by",
+            Clause::WindowOrder => "window order by",
         }
     }
 
     pub fn allows_aggregates(self) -> bool {
-        use Clause::{GlobalOrderBy, Having, OrderBy, Select};
-        matches!(self, Select | Having | OrderBy | GlobalOrderBy)
+        use Clause::{From, GroupBy, On, Value, Where};
+        !matches!(self, Value | From | On | Where | GroupBy)
     }
 }
 
@@ -142,6 +154,10 @@ impl Term {
         self.uses.contains(&Use::Aggregate)
     }
 
+    pub fn has_window(&self) -> bool {
+        self.uses.contains(&Use::Window)
+    }
+
     pub fn inputs(&self) -> impl Iterator<Item = (usize, Span)> {
         self.uses.iter().filter_map(Use::input)
     }
@@ -151,13 +167,14 @@ impl Term {
 pub enum Use {
     Input(usize, Span),
     Aggregate,
+    Window,
 }
 
 impl Use {
     pub fn input(&self) -> Option<(usize, Span)> {
         match *self {
             Use::Input(input, span) => Some((input, span)),
-            Use::Aggregate => None,
+            Use::Aggregate | Use::Window => None,
         }
     }
 }

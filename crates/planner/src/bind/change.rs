@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use porpoise_functions::declare::Stability;
 use porpoise_functions::{ColumnId, Context, Expr};
 use porpoise_syntax::ast::{self, ColumnAssignment, TableName};
 use porpoise_types::{Code, Error, Result};
@@ -9,7 +10,7 @@ use porpoise_types::{Code, Error, Result};
 use super::block::{Clause, attach};
 use super::names::{spell, unknown_column};
 use super::rows::{Output, Rows};
-use super::{Binder, BoundQuery, Origin, Statement};
+use super::{Binder, BoundQuery, Origin, bind_statement};
 use crate::logical::{Plan, SortKey};
 use crate::{Catalog, ROW_ID};
 
@@ -35,12 +36,14 @@ pub fn bind_update(
     catalog: &dyn Catalog,
     context: &Context,
 ) -> Result<BoundChange> {
-    let mut statement = Statement::default();
-    let mut binder = Binder::new(catalog, &context.settings, &mut statement);
-    let mut change = binder.choose(&update.rows)?;
-    for assignment in &update.assignments {
-        binder.assign(assignment, &mut change)?;
-    }
+    let (statement, change) = bind_statement(|statement| {
+        let mut binder = Binder::new(catalog, &context.settings, statement);
+        let mut change = binder.choose(&update.rows)?;
+        for assignment in &update.assignments {
+            binder.assign(assignment, &mut change)?;
+        }
+        Ok(change)
+    })?;
     let (rows, tables) = change.finish();
     let query = statement.finish(rows);
     Ok(BoundChange { query, tables })
@@ -51,16 +54,18 @@ pub fn bind_delete(
     catalog: &dyn Catalog,
     context: &Context,
 ) -> Result<BoundChange> {
-    let mut statement = Statement::default();
-    let mut binder = Binder::new(catalog, &context.settings, &mut statement);
-    let mut change = binder.choose(&delete.rows)?;
-    if delete.targets.is_empty() {
-        binder.target(0, "DELETE", &mut change)?;
-    }
-    for name in &delete.targets {
-        let table = binder.table_to_delete_from(name)?;
-        binder.target(table, "DELETE", &mut change)?;
-    }
+    let (statement, change) = bind_statement(|statement| {
+        let mut binder = Binder::new(catalog, &context.settings, statement);
+        let mut change = binder.choose(&delete.rows)?;
+        if delete.targets.is_empty() {
+            binder.target(0, "DELETE", &mut change)?;
+        }
+        for name in &delete.targets {
+            let table = binder.table_to_delete_from(name)?;
+            binder.target(table, "DELETE", &mut change)?;
+        }
+        Ok(change)
+    })?;
     let (rows, tables) = change.finish();
     let query = statement.finish(rows);
     Ok(BoundChange { query, tables })
@@ -232,6 +237,10 @@ impl<'a> Binder<'a> {
     fn output_value(&mut self, input: usize, value: Expr, change: &mut Change) -> Result<usize> {
         let old = self.block().inputs[input].column.clone();
         let (id, nullable) = (self.new_column(&old.name, value.ty.clone()), value.nullable);
+        if value.stability() >= Stability::Sequential {
+            let order = std::mem::take(&mut change.rows.order);
+            change.extend(|plan| plan.sort(order));
+        }
         change.extend(|plan| plan.map(vec![(id, value)]));
         let new = Output {
             id,

@@ -19,6 +19,7 @@ mod rows;
 mod select;
 mod set_operation;
 mod variable;
+mod window;
 
 use porpoise_functions::{ColumnTable, Context, Expr};
 use porpoise_syntax::ast;
@@ -35,6 +36,7 @@ use query::Purpose;
 pub use row::{INSERTED, RowExpr, bind_row};
 use rows::Rows;
 pub use variable::ROW_VARIABLES;
+use variable::Variables;
 
 #[derive(Clone, Debug)]
 pub struct BoundQuery {
@@ -84,11 +86,29 @@ fn bind_for(
     catalog: &dyn Catalog,
     context: &Context,
 ) -> Result<BoundQuery> {
-    let mut statement = Statement::default();
-    let mut binder = Binder::new(catalog, &context.settings, &mut statement);
-    let rows = binder.query(query, purpose)?.sorted();
-    let rows = binder.convert_columns(rows, |_, ty| ty.stored())?;
+    let (statement, rows) = bind_statement(|statement| {
+        let mut binder = Binder::new(catalog, &context.settings, statement);
+        let rows = binder.query(query, purpose)?.sorted();
+        binder.convert_columns(rows, |_, ty| ty.stored())
+    })?;
     Ok(statement.finish(rows))
+}
+
+/// A variable may be read before the assignment that decides how, so a statement that assigns any
+/// is bound again until that is settled.
+fn bind_statement<T>(bind: impl Fn(&mut Statement) -> Result<T>) -> Result<(Statement, T)> {
+    let mut variables = Variables::default();
+    loop {
+        let mut statement = Statement {
+            variables,
+            ..Statement::default()
+        };
+        let bound = bind(&mut statement)?;
+        match statement.variables.for_next_pass() {
+            Some(next) => variables = next,
+            None => return Ok((statement, bound)),
+        }
+    }
 }
 
 /// Binds an expression that reads no table, on its way into a column of type `target`. It is not
@@ -99,13 +119,15 @@ pub fn bind_assigned(
     catalog: &dyn Catalog,
     context: &Context,
 ) -> Result<Expr> {
-    let mut statement = Statement::default();
-    let mut binder = Binder::new(catalog, &context.settings, &mut statement);
-    let bound = binder.operand(expr)?.into_scalar_for(target);
-    if !binder.block().pending.is_empty() {
-        return Err(Error::unsupported("a subquery outside a query").at(expr.span));
-    }
-    bound.map_err(|error| error.at(expr.span))
+    let (_, bound) = bind_statement(|statement| {
+        let mut binder = Binder::new(catalog, &context.settings, statement);
+        let bound = binder.operand(expr)?.into_scalar_for(target);
+        if !binder.block().pending.is_empty() {
+            return Err(Error::unsupported("a subquery outside a query").at(expr.span));
+        }
+        bound.map_err(|error| error.at(expr.span))
+    })?;
+    Ok(bound)
 }
 
 /// What a statement has in common with the views that it uses.
@@ -122,6 +144,7 @@ struct Statement {
     tables_in_subqueries: Vec<(String, String)>,
     /// The locking clause of the innermost query.
     lock: Option<ast::Lock>,
+    variables: Variables,
 }
 
 impl Statement {
@@ -160,6 +183,8 @@ struct Binder<'a> {
     ctes: Vec<Cte<'a>>,
     /// For each open subquery of an expression, how many derived tables were open around it.
     open_subqueries: Vec<usize>,
+    /// The WINDOW clause of the innermost SELECT.
+    named_windows: &'a [ast::NamedWindow],
 }
 
 impl<'a> Binder<'a> {
@@ -176,6 +201,7 @@ impl<'a> Binder<'a> {
             blocks: vec![Block::default()],
             ctes: Vec::new(),
             open_subqueries: Vec::new(),
+            named_windows: &[],
         }
     }
 

@@ -48,9 +48,18 @@ impl Binder<'_> {
 
     /// An alias stands for a copy of its expression.
     fn use_item(&mut self, level: usize, index: usize, in_aggregate: bool) -> Result<Expr> {
-        let may_see_aggregates = level == self.level() || self.block().clause == Clause::Having;
+        let is_own = level == self.level();
+        let may_see_aggregates = is_own || self.block().clause == Clause::Having;
         let block = &mut self.blocks[level];
         block.references += 1;
+        if block.items[index].term.has_window() {
+            let name = &block.items[index].name;
+            match block.clause {
+                Clause::GroupBy => return Err(cannot_group_on(name)),
+                Clause::OrderBy if is_own && !in_aggregate && block.open_window.is_none() => {}
+                _ => return Err(alias_of_window(name)),
+            }
+        }
         if block.items[index].term.has_aggregate() {
             let name = &block.items[index].name;
             if block.clause == Clause::GroupBy {
@@ -200,6 +209,14 @@ pub fn not_unique(table: &str) -> Error {
 fn illegal_reference(name: &str, reason: &str) -> Error {
     let message = format!("Reference '{name}' not supported ({reason})");
     Error::new(Code::ILLEGAL_REFERENCE, message)
+}
+
+fn alias_of_window(name: &str) -> Error {
+    let message = format!(
+        "You cannot use the alias '{name}' of an expression containing a window function in this \
+         context.'"
+    );
+    Error::new(Code::new(3594, "HY000"), message)
 }
 
 fn table_in_global_order(table: &TableName) -> Error {

@@ -46,7 +46,9 @@ impl<'a> Binder<'a> {
             let rows = match body {
                 QueryBody::Select(select) => return binder.select(select, order_by, purpose),
                 QueryBody::Values(rows) => binder.values(rows)?,
-                QueryBody::SetOperation(operation) => binder.set_operation(operation)?,
+                QueryBody::SetOperation(operation) => {
+                    binder.set_operation(&operation.first, &operation.rest)?
+                }
                 QueryBody::Nested(query) => binder.query(query, Purpose::Values)?,
             };
             binder.order_result(rows, order_by)

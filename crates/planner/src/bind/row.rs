@@ -8,7 +8,7 @@ use porpoise_types::{DataType, Error, Result};
 use super::block::{Scope, attach};
 use super::names::{fold, unknown_column};
 use super::rows::{Output, Rows};
-use super::{Binder, Origin, ResultColumn, Statement};
+use super::{Binder, Origin, ResultColumn, bind_statement};
 use crate::Catalog;
 use crate::logical::{Plan, Query};
 
@@ -31,13 +31,13 @@ pub fn bind_row(
     catalog: &dyn Catalog,
     context: &Context,
 ) -> Result<RowExpr> {
-    let mut statement = Statement::default();
-    let mut binder = Binder::new(catalog, &context.settings, &mut statement);
-    let ids = binder.add_row(columns)?;
-    let bound = binder.operand(expr)?.into_scalar_for(target);
-    let term = binder
-        .block()
-        .finish_term(bound.map_err(|error| error.at(expr.span))?);
+    let (mut statement, (ids, term)) = bind_statement(|statement| {
+        let mut binder = Binder::new(catalog, &context.settings, statement);
+        let ids = binder.add_row(columns)?;
+        let bound = binder.operand(expr)?.into_scalar_for(target);
+        let bound = bound.map_err(|error| error.at(expr.span))?;
+        Ok((ids, binder.block().finish_term(bound)))
+    })?;
     let query = (!term.subqueries.is_empty()).then(|| {
         let id = statement.columns.add("value", term.expr.ty.clone());
         let row = Plan::Values {

@@ -62,12 +62,7 @@ impl Rows {
 
     /// Carries out the ORDER BY.
     pub fn sorted(mut self) -> Rows {
-        if !self.order.is_empty() {
-            self.plan = Plan::Sort {
-                input: Box::new(self.plan),
-                keys: std::mem::take(&mut self.order),
-            };
-        }
+        self.plan = self.plan.sort(std::mem::take(&mut self.order));
         self
     }
 }
@@ -81,6 +76,14 @@ impl Binder<'_> {
     /// A name for the column that holds `expr`.
     pub(super) fn label(&self, expr: &Expr) -> String {
         expr.describe(&|id| self.statement.columns.name(id).to_owned())
+    }
+
+    /// What orders rows as `expr` does.
+    pub(super) fn sortable(&self, expr: Expr) -> Result<Expr> {
+        match expr.ty {
+            DataType::Json => self.call("json_sort_key", vec![expr]),
+            _ => Ok(expr),
+        }
     }
 
     pub(super) fn read(&self, column: &Output) -> Expr {

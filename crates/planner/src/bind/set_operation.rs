@@ -2,6 +2,7 @@
 
 use porpoise_functions::Expr;
 use porpoise_functions::unify::common_type;
+use porpoise_functions::window::{Edge, Ranking, Window, WindowCall, WindowFunction};
 use porpoise_syntax::ast::{self, SetOperator};
 use porpoise_types::text::illegal_mix;
 use porpoise_types::{Code, Coercibility, DataType, Error, Result};
@@ -30,17 +31,22 @@ impl Run {
 }
 
 impl<'a> Binder<'a> {
-    pub(super) fn set_operation(&mut self, operation: &'a ast::SetOperation) -> Result<Rows> {
-        let first = self.body(&operation.first, &[], Purpose::Values)?;
-        let rest = operation.rest.iter();
-        let rest = rest.map(|operand| self.body(&operand.body, &[], Purpose::Values));
+    pub(super) fn set_operation(
+        &mut self,
+        first: &'a ast::QueryBody,
+        operands: &'a [ast::SetOperand],
+    ) -> Result<Rows> {
+        let first = self.body(first, &[], Purpose::Values)?;
+        let rest = operands
+            .iter()
+            .map(|operand| self.body(&operand.body, &[], Purpose::Values));
         let rest = rest.collect::<Result<Vec<_>>>()?;
         let types = self.common_types(&first, &rest)?;
         let common = |position: usize, _: &DataType| types[position].clone();
 
         let mut run = Run::of(self.convert_columns(first, common)?);
         let mut steps = 0;
-        for (operand, rows) in operation.rest.iter().zip(rest) {
+        for (operand, rows) in operands.iter().zip(rest) {
             let rows = self.convert_columns(rows, common)?;
             let is_union = operand.op == SetOperator::Union;
             if !is_union || (operand.all && run.distinct) {
@@ -51,7 +57,7 @@ impl<'a> Binder<'a> {
             if is_union {
                 run.rest.push(rows);
             } else {
-                run.first = self.compare_sets(run.first, operand, rows)?;
+                run.first = self.compare_sets(run.first, operand.op, operand.all, rows)?;
             }
             run.distinct = !operand.all;
         }
@@ -66,8 +72,7 @@ impl<'a> Binder<'a> {
     fn common_types(&self, first: &Rows, rest: &[Rows]) -> Result<Vec<DataType>> {
         let width = first.columns.len();
         if rest.iter().any(|rows| rows.columns.len() != width) {
-            let message = "The used SELECT statements have a different number of columns";
-            return Err(Error::new(Code::WRONG_NUMBER_OF_COLUMNS, message));
+            return Err(different_widths());
         }
         let common = |position: usize| {
             let ids = [first]
@@ -89,6 +94,14 @@ impl<'a> Binder<'a> {
             }
             ty => Ok(ty.stored()),
         }
+    }
+
+    /// UNION ALL of rows whose columns have the same types.
+    pub(super) fn unite_all(&mut self, first: Rows, rest: Vec<Rows>) -> Result<Rows> {
+        self.unite(Run {
+            rest,
+            ..Run::of(first)
+        })
     }
 
     fn unite(&mut self, run: Run) -> Result<Rows> {
@@ -115,27 +128,52 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// The rows of `left` that are in `right`, or for EXCEPT those that are not.
-    fn compare_sets(
+    /// The rows of `left` that are in `right`, or for EXCEPT those that are not. With `all`, the
+    /// n-th copy of a row matches only the n-th copy on the other side.
+    pub(super) fn compare_sets(
         &mut self,
         mut left: Rows,
-        operand: &ast::SetOperand,
-        right: Rows,
+        op: SetOperator,
+        all: bool,
+        mut right: Rows,
     ) -> Result<Rows> {
-        let (kind, name) = match operand.op {
-            SetOperator::Intersect => (JoinKind::Semi, "INTERSECT"),
-            _ => (JoinKind::Anti, "EXCEPT"),
+        let kind = match op {
+            SetOperator::Intersect => JoinKind::Semi,
+            _ => JoinKind::Anti,
         };
-        if operand.all {
-            return Err(Error::unsupported(format_args!("{name} ALL")));
-        }
         let mut conditions = Vec::new();
         for (ours, theirs) in left.columns.iter_mut().zip(&right.columns) {
             conditions.push(self.call("<=>", vec![self.read(ours), self.read(theirs)])?);
             ours.nullable &= theirs.nullable || kind == JoinKind::Anti;
         }
+        if all {
+            let copies = vec![
+                self.number_copies(&mut left)?,
+                self.number_copies(&mut right)?,
+            ];
+            conditions.push(self.call("=", copies)?);
+        }
         left.plan = left.plan.join(kind, right.plan, conditions);
         Ok(left)
+    }
+
+    fn number_copies(&mut self, rows: &mut Rows) -> Result<Expr> {
+        let ty = Ranking::RowNumber.result_type();
+        let id = self.new_column("copy", ty.clone());
+        let call = WindowCall {
+            function: WindowFunction::Ranking(Ranking::RowNumber),
+            frame: [Edge::Unbounded, Edge::Unbounded],
+        };
+        let keys = rows
+            .columns
+            .iter()
+            .map(|it| self.read(it).into_group_key(self.settings));
+        rows.plan = rows.plan.take().window(Window {
+            partition: keys.collect::<Result<_>>()?,
+            order: Vec::new(),
+            calls: vec![(id, call)],
+        });
+        Ok(Expr::column(id, ty, false))
     }
 
     pub(super) fn values(&mut self, rows: &'a [Vec<ast::Expr>]) -> Result<Rows> {
@@ -170,6 +208,11 @@ impl<'a> Binder<'a> {
         }
         Ok(expr)
     }
+}
+
+pub fn different_widths() -> Error {
+    let message = "The used SELECT statements have a different number of columns";
+    Error::new(Code::WRONG_NUMBER_OF_COLUMNS, message)
 }
 
 /// The number of values that every row has.

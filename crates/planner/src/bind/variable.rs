@@ -1,8 +1,10 @@
-//! `@name`, which in LOAD DATA may have another value in each row.
+//! `@name`. It is a constant, unless the statement assigns it or LOAD DATA fills it for each row.
+
+use std::collections::BTreeMap;
 
 use porpoise_functions::Expr;
-use porpoise_syntax::ast::Ident;
-use porpoise_types::Result;
+use porpoise_syntax::ast::{self, Ident};
+use porpoise_types::{Collation, DataType, DecimalType, Error, Result, Value};
 
 use super::Binder;
 use super::names::fold;
@@ -11,16 +13,129 @@ use crate::Variable;
 /// The alias of the columns of a row that stand for variables. Their names begin with `@`.
 pub const ROW_VARIABLES: &str = "\0variables";
 
-impl Binder<'_> {
+/// The variables that a statement assigns, by folded name.
+#[derive(Default)]
+pub struct Variables {
+    /// As the last pass over the statement found them.
+    known: BTreeMap<String, Assigned>,
+    found: BTreeMap<String, Assigned>,
+    /// Those that the first pass has read so far.
+    read: Vec<String>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Assigned {
+    /// What it reads as: its type before the statement, widened to lose no digit of a number.
+    ty: DataType,
+    /// The constant of a derived table such as `(SELECT @n := 0)`, which MySQL evaluates first.
+    preset: Option<Expr>,
+    /// Whether any other assignment changes it.
+    varies: bool,
+}
+
+impl Variables {
+    /// `None` if this pass has learnt nothing. Types only widen, so that comes soon.
+    pub fn for_next_pass(&self) -> Option<Variables> {
+        (self.found != self.known).then(|| Variables {
+            known: self.found.clone(),
+            found: self.found.clone(),
+            read: Vec::new(),
+        })
+    }
+
+    pub fn any_varies(&self) -> bool {
+        self.known.values().any(|variable| variable.varies)
+    }
+}
+
+impl<'a> Binder<'a> {
     pub(super) fn user_variable(&mut self, name: &Ident) -> Result<Expr> {
-        let input = self.blocks.first().and_then(|block| {
-            let table = block.tables.iter().find(|it| it.alias == ROW_VARIABLES)?;
-            let (mut inputs, folded) = (table.inputs.clone(), fold(&format!("@{}", name.name)));
-            inputs.find(|&input| block.inputs[input].folded_name == folded)
-        });
-        match input {
-            Some(input) => Ok(self.use_input(0, input, name.span)),
-            None => self.catalog.variable(Variable::User(&name.name)),
+        let folded = fold(&name.name);
+        if let Some(input) = self.row_variable(&folded) {
+            return Ok(self.use_input(0, input, name.span));
         }
+        let before = self.catalog.variable(Variable::User(&name.name))?;
+        let Some(assigned) = self.statement.variables.known.get(&folded).cloned() else {
+            self.statement.variables.read.push(folded);
+            return Ok(before);
+        };
+        let first = Expr {
+            nullable: true,
+            ..assigned.preset.unwrap_or(before).cast(&assigned.ty)?
+        };
+        match assigned.varies {
+            true => self.variable_call("variable", &folded, first),
+            false => Ok(first),
+        }
+    }
+
+    pub(super) fn assign_variable(&mut self, name: &Ident, value: &'a ast::Expr) -> Result<Expr> {
+        let (value, folded) = (self.expr(value)?, fold(&name.name));
+        let before = self.catalog.variable(Variable::User(&name.name))?;
+        let is_preset = self.statement.open_derived > 0
+            && self.block().tables.is_empty()
+            && value.is_constant();
+        let variables = &mut self.statement.variables;
+        let is_new = before.as_literal() == Some(&Value::Null) && !variables.read.contains(&folded);
+        let assigned = variables
+            .found
+            .entry(folded.clone())
+            .or_insert_with(|| Assigned {
+                ty: if is_new {
+                    text_for(&value.ty)
+                } else {
+                    before.ty
+                },
+                preset: None,
+                varies: false,
+            });
+        assigned.ty = widened(&assigned.ty, &value.ty);
+        match &assigned.preset {
+            None if is_preset => assigned.preset = Some(value.clone()),
+            Some(preset) if is_preset && *preset == value => {}
+            _ => assigned.varies = true,
+        }
+        self.variable_call(":=", &folded, value)
+    }
+
+    fn variable_call(&mut self, function: &str, name: &str, value: Expr) -> Result<Expr> {
+        let level = self.level();
+        if self.blocks[level].is_in_expression && !self.blocks[level - 1].tables.is_empty() {
+            return Err(Error::unsupported(
+                "a subquery with a variable that changes from row to row",
+            ));
+        }
+        let name = Expr::literal(Value::bytes(name), DataType::long_text(Collation::SYSTEM));
+        self.call(function, vec![name, value])
+    }
+
+    fn row_variable(&self, folded: &str) -> Option<usize> {
+        let block = self.blocks.first()?;
+        let table = block.tables.iter().find(|it| it.alias == ROW_VARIABLES)?;
+        let is_meant =
+            |&input: &usize| block.inputs[input].folded_name.strip_prefix('@') == Some(folded);
+        table.inputs.clone().find(is_meant)
+    }
+}
+
+/// A variable that had no value reads as a string throughout the statement that first assigns it.
+fn text_for(assigned: &DataType) -> DataType {
+    DataType::long_text(assigned.collation())
+}
+
+fn widened(ty: &DataType, assigned: &DataType) -> DataType {
+    let with_scale = |scale: u8| {
+        DataType::decimal(
+            DecimalType::MAX_PRECISION,
+            scale.min(DecimalType::MAX_SCALE),
+        )
+    };
+    match (ty, assigned) {
+        (DataType::Int(_) | DataType::Decimal(_), DataType::Float(_) | DataType::Double(_)) => {
+            DataType::DOUBLE
+        }
+        (DataType::Int(_), DataType::Decimal(new)) => with_scale(new.held),
+        (DataType::Decimal(old), DataType::Decimal(new)) => with_scale(old.scale.max(new.held)),
+        _ => ty.clone(),
     }
 }

@@ -8,9 +8,10 @@ mod traverse;
 
 use std::sync::Arc;
 
-pub use porpoise_exec::plan::{JoinKind, SortKey};
+pub use porpoise_exec::plan::{JoinKind, Recurrence, Recursion, SortKey};
 use porpoise_exec::source::Source;
 use porpoise_functions::aggregate::AggregateCall;
+use porpoise_functions::window::Window;
 use porpoise_functions::{ColumnId, ColumnTable, Expr};
 pub use traverse::{ColumnSet, reads_any, reads_only};
 
@@ -71,6 +72,22 @@ pub enum Plan {
         inputs: Vec<(Plan, Vec<ColumnId>)>,
         columns: Vec<ColumnId>,
     },
+    /// Adds a column for each call, and sorts the rows.
+    Window {
+        input: Box<Plan>,
+        window: Window,
+    },
+    /// Like a union of two inputs, the start and the step.
+    Recursive {
+        recursion: Recursion,
+        inputs: Vec<(Plan, Vec<ColumnId>)>,
+        columns: Vec<ColumnId>,
+    },
+    /// Within a step, the rows of its recursion.
+    Recurrence {
+        recurrence: Recurrence,
+        columns: Vec<ColumnId>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -120,6 +137,23 @@ impl Plan {
         Plan::Map {
             input: Box::new(self),
             columns,
+        }
+    }
+
+    pub fn sort(self, keys: Vec<SortKey>) -> Plan {
+        if keys.is_empty() {
+            return self;
+        }
+        Plan::Sort {
+            input: Box::new(self),
+            keys,
+        }
+    }
+
+    pub fn window(self, window: Window) -> Plan {
+        Plan::Window {
+            input: Box::new(self),
+            window,
         }
     }
 

@@ -12,21 +12,26 @@ pub type ColumnSet = BTreeSet<ColumnId>;
 macro_rules! inputs {
     ($plan:expr, $iter:ident, $($borrow:tt)+) => {
         match $plan {
-            Plan::Scan(_) | Plan::Values { .. } | Plan::Shared { .. } => Vec::new(),
+            Plan::Scan(_) | Plan::Values { .. } | Plan::Shared { .. } | Plan::Recurrence { .. } => {
+                Vec::new()
+            }
             Plan::Filter { input, .. }
             | Plan::Map { input, .. }
             | Plan::Aggregate { input, .. }
             | Plan::Sort { input, .. }
+            | Plan::Window { input, .. }
             | Plan::Limit { input, .. } => vec![$($borrow)+ **input],
             Plan::Join(join) => vec![$($borrow)+ join.left, $($borrow)+ join.right],
-            Plan::Union { inputs, .. } => inputs.$iter().map(|(input, _)| input).collect(),
+            Plan::Union { inputs, .. } | Plan::Recursive { inputs, .. } => {
+                inputs.$iter().map(|(input, _)| input).collect()
+            }
         }
     };
 }
 
 /// The expressions of a node itself, for either kind of borrow.
 macro_rules! exprs {
-    ($plan:expr, $iter:ident) => {
+    ($plan:expr, $iter:ident, $exprs:ident) => {
         match $plan {
             Plan::Values { rows, .. } => rows.$iter().flatten().collect(),
             Plan::Filter { conditions, .. } => conditions.$iter().collect(),
@@ -38,6 +43,7 @@ macro_rules! exprs {
                 let args = aggregates.$iter().flat_map(|(_, call)| call.args.$iter());
                 keys.$iter().map(|(_, key)| key).chain(args).collect()
             }
+            Plan::Window { window, .. } => window.$exprs(),
             _ => Vec::new(),
         }
     };
@@ -53,11 +59,11 @@ impl Plan {
     }
 
     pub fn exprs(&self) -> Vec<&Expr> {
-        exprs!(self, iter)
+        exprs!(self, iter, exprs)
     }
 
     pub fn exprs_mut(&mut self) -> Vec<&mut Expr> {
-        exprs!(self, iter_mut)
+        exprs!(self, iter_mut, exprs_mut)
     }
 
     /// The columns that a node names outside its expressions.
@@ -65,7 +71,9 @@ impl Plan {
         match self {
             Plan::Sort { keys, .. } => keys.iter().map(|key| key.column).collect(),
             Plan::Limit { per, .. } => per.clone(),
-            Plan::Union { inputs, .. } => inputs.iter().flat_map(|(_, ids)| ids).copied().collect(),
+            Plan::Union { inputs, .. } | Plan::Recursive { inputs, .. } => {
+                inputs.iter().flat_map(|(_, ids)| ids).copied().collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -101,7 +109,14 @@ impl Plan {
     fn add_output(&self, output: &mut ColumnSet) {
         match self {
             Plan::Scan(scan) => output.extend(scan.columns.iter().map(|(id, _)| id)),
-            Plan::Values { columns, .. } | Plan::Union { columns, .. } => output.extend(columns),
+            Plan::Values { columns, .. }
+            | Plan::Union { columns, .. }
+            | Plan::Recursive { columns, .. }
+            | Plan::Recurrence { columns, .. } => output.extend(columns),
+            Plan::Window { input, window } => {
+                input.add_output(output);
+                output.extend(window.calls.iter().map(|(id, _)| id));
+            }
             Plan::Shared { columns, .. } => output.extend(columns.iter().map(|(id, _)| id)),
             Plan::Filter { input, .. } | Plan::Sort { input, .. } | Plan::Limit { input, .. } => {
                 input.add_output(output);
@@ -159,7 +174,9 @@ impl Plan {
         let named: Vec<&mut ColumnId> = match self {
             Plan::Sort { keys, .. } => keys.iter_mut().map(|key| &mut key.column).collect(),
             Plan::Limit { per, .. } => per.iter_mut().collect(),
-            Plan::Union { inputs, .. } => inputs.iter_mut().flat_map(|(_, ids)| ids).collect(),
+            Plan::Union { inputs, .. } | Plan::Recursive { inputs, .. } => {
+                inputs.iter_mut().flat_map(|(_, ids)| ids).collect()
+            }
             Plan::Shared { columns, .. } => columns.iter_mut().map(|(_, id)| id).collect(),
             _ => Vec::new(),
         };

@@ -5,6 +5,7 @@
 
 use porpoise_exec::plan::{HashJoin, JoinFilterId, JoinKind, Node, Op, Side, Test};
 use porpoise_functions::ColumnId;
+use porpoise_functions::declare::Stability;
 use porpoise_types::Lane;
 
 pub fn place(node: &mut Node) {
@@ -48,6 +49,9 @@ fn send(node: &mut Node, column: ColumnId, filter: JoinFilterId) -> bool {
     let Some(position) = node.output.iter().position(|&id| id == column) else {
         return false;
     };
+    if node.stability() >= Stability::Sequential {
+        return false;
+    }
     let targets: Vec<(usize, Option<ColumnId>)> = match &mut node.op {
         Op::Scan(scan) => {
             scan.join_filters.push((column, filter));

@@ -5,12 +5,16 @@ use std::sync::Arc;
 use porpoise_exec::plan::{self, Node, Op};
 use porpoise_functions::aggregate::AggregateCall;
 use porpoise_functions::declare::Stability;
+use porpoise_functions::window::Window;
 use porpoise_functions::{ColumnId, ColumnTable, Context, Expr};
 use porpoise_types::Result;
 
 use super::estimate::{Estimate, Estimator, selectivity};
 use super::lookup::known_values;
 use crate::logical::{ColumnSet, Plan, Scan, SortKey};
+
+/// What a round of a recursion is taken to give, and how many rounds it is taken to have.
+const ROUND_ROWS: f64 = 10.0;
 
 pub struct Lowering<'a> {
     pub columns: &'a ColumnTable,
@@ -69,6 +73,35 @@ impl Lowering<'_> {
                 per,
             } => self.limit(*input, (offset, count), per, wanted),
             Plan::Union { inputs, columns } => self.union(inputs, columns, wanted),
+            Plan::Window { input, window } => self.window(*input, window, wanted),
+            Plan::Recursive {
+                recursion,
+                inputs,
+                columns,
+            } => {
+                let mut whole =
+                    self.union(inputs, columns.clone(), &columns.into_iter().collect())?;
+                if let Op::Union(sources) = whole.node.op {
+                    whole.node.op = Op::Recursive(recursion, sources);
+                }
+                Ok(whole)
+            }
+            Plan::Recurrence {
+                recurrence,
+                columns,
+            } => {
+                let rows = if recurrence.all {
+                    ROUND_ROWS * ROUND_ROWS
+                } else {
+                    ROUND_ROWS
+                };
+                Ok(self.node(
+                    Op::Recurrence(recurrence),
+                    Vec::new(),
+                    columns,
+                    Estimate::exactly(rows),
+                ))
+            }
         }
     }
 
@@ -197,7 +230,7 @@ impl Lowering<'_> {
         wanted: &ColumnSet,
     ) -> Result<Lowered> {
         columns
-            .retain(|(id, expr)| wanted.contains(id) || expr.stability() == Stability::Sequential);
+            .retain(|(id, expr)| wanted.contains(id) || expr.stability() >= Stability::Sequential);
         let input = self.lower(
             input,
             &with_reads(wanted, columns.iter().map(|(_, expr)| expr)),
@@ -240,6 +273,17 @@ impl Lowering<'_> {
             output,
             estimate,
         ))
+    }
+
+    fn window(&mut self, input: Plan, mut window: Window, wanted: &ColumnSet) -> Result<Lowered> {
+        window.calls.retain(|(id, _)| wanted.contains(id));
+        if window.calls.is_empty() {
+            return self.lower(input, wanted);
+        }
+        let input = self.lower(input, &with_reads(wanted, window.exprs()))?;
+        let (mut output, estimate) = (input.kept(wanted), input.estimate);
+        output.extend(window.calls.iter().map(|(id, _)| id));
+        Ok(self.node(Op::Window(window), vec![input], output, estimate))
     }
 
     fn sort(

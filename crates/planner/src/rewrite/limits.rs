@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use porpoise_functions::declare::Stability;
 use porpoise_functions::{ColumnId, Context, Expr};
 
 use super::implied::is_total;
@@ -21,7 +22,7 @@ pub fn postpone_columns(plan: &mut Plan, context: &Arc<Context>) {
             && per.is_empty()
             && computes_fallibly(input, context)
         {
-            let maps = take_columns(input, ColumnSet::new());
+            let maps = take_columns(input, ColumnSet::new(), false);
             *node = maps.into_iter().fold(node.take(), Plan::map);
         }
     });
@@ -40,17 +41,26 @@ fn computes_fallibly(plan: &Plan, context: &Arc<Context>) -> bool {
 }
 
 /// Takes from those maps the columns that are not `needed` for sorting, lowest map first.
-fn take_columns(plan: &mut Plan, mut needed: ColumnSet) -> Vec<Vec<(ColumnId, Expr)>> {
+/// Beneath a sort, those stay whose values depend on the order of the rows.
+fn take_columns(
+    plan: &mut Plan,
+    mut needed: ColumnSet,
+    is_unsorted: bool,
+) -> Vec<Vec<(ColumnId, Expr)>> {
     let taken = match plan {
         Plan::Sort { .. } => Vec::new(),
         Plan::Map { columns, .. } => {
-            let unneeded = columns.extract_if(.., |(id, _)| !needed.contains(id));
+            let unneeded = columns.extract_if(.., |(id, expr)| {
+                let is_pinned = is_unsorted && expr.stability() >= Stability::Sequential;
+!needed.contains(id) && !is_pinned
+            });
             unneeded.collect()
         }
         _ => return Vec::new(),
     };
     needed.extend(plan.own_reads());
-    let mut maps = take_columns(plan.inputs_mut().remove(0), needed);
+    let is_unsorted = is_unsorted || matches!(plan, Plan::Sort { .. });
+    let mut maps = take_columns(plan.inputs_mut().remove(0), needed, is_unsorted);
     maps.push(taken);
     maps
 }

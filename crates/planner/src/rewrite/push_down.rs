@@ -27,17 +27,21 @@ impl PushDown<'_> {
     }
 
     fn push_stable(&self, mut plan: Plan, conditions: Vec<Expr>) -> Plan {
-        let is_sequential = |expr: &&Expr| expr.stability() == Stability::Sequential;
         let (below, above) = match plan {
             // Its values depend on which rows it sees.
-            Plan::Map { .. } | Plan::Aggregate { .. } if plan.exprs().iter().any(is_sequential) => {
+            Plan::Map { .. } | Plan::Aggregate { .. } | Plan::Window { .. }
+                if Stability::of(plan.exprs()) >= Stability::Sequential =>
+            {
                 (Vec::new(), conditions)
             }
             Plan::Filter {
                 input,
                 conditions: own,
             } => {
-                return self.push(*input, [own, conditions].concat());
+                if Stability::of(&own) < Stability::Sequential {
+                    return self.push(*input, [own, conditions].concat());
+                }
+                return self.push(*input, own).filter(conjuncts(conditions));
             }
             Plan::Join(join) => return self.push_into_join(*join, conjuncts(conditions)),
             Plan::Union { inputs, columns } => {
@@ -49,10 +53,20 @@ impl PushDown<'_> {
                 let movable = |condition: &Expr| self.keeps_groups_whole(condition, keys, &plan);
                 self.through(keys, conditions, movable)
             }
+            Plan::Window { ref window, .. } => {
+                let keys = window
+                    .partition
+                    .iter()
+                    .filter_map(|key| Some((key.as_column()?, key.clone())));
+                let keys: Vec<_> = keys.collect();
+                self.through(&[], conditions, |it| {
+                    self.keeps_groups_whole(it, &keys, &plan)
+                })
+            }
             _ => (Vec::new(), conditions),
         };
-        if let Some(input) = plan.inputs_mut().pop() {
-            *input = self.push(input.take(), below);
+        for input in plan.inputs_mut() {
+            *input = self.push(input.take(), below.clone());
         }
         plan.filter(conjuncts(above))
     }

@@ -33,7 +33,7 @@ pub(super) fn run(session: &mut Session, load: &LoadData) -> Result<Outcome> {
     session.last_insert_id = loaded.first_generated.unwrap_or(session.last_insert_id);
     for (name, value) in &loaded.variables {
         let settings = &session.diagnostics.context.settings;
-        session.user.set(name, value, settings)?;
+        session.user.set(name, value, settings);
     }
     Ok(loaded.outcome)
 }

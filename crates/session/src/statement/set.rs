@@ -44,10 +44,11 @@ pub(super) fn run(session: &mut Session, assignments: &[Assignment]) -> Result<(
         }
     }
 
+    session.absorb_effects();
     for (name, value) in user {
         session
             .user
-            .set(name, &value, &diagnostics.context.settings)?;
+            .set(name, &value, &session.diagnostics.context.settings);
     }
     (session.transaction.isolation, session.transaction.read_only) = next;
     if system.autocommit && !session.system.autocommit {

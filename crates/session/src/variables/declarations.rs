@@ -72,10 +72,12 @@ fn field(name: &str) -> Option<Declaration> {
         "auto_increment_offset" => number!(auto_increment_offset: u16, 1, u16::MAX),
         "autocommit" => switch!(autocommit),
         "default_week_format" => number!(default_week_format: u8, 0, WeekMode::GREATEST),
+        "cte_max_recursion_depth" => number!(cte_max_recursion_depth: u32, 0, u32::MAX),
         "div_precision_increment" => {
             number!(div_precision_increment: u8, 0, DecimalType::MAX_SCALE)
         }
         "foreign_key_checks" => switch!(foreign_key_checks),
+        "group_concat_max_len" => number!(group_concat_max_len: u64, 4, u64::MAX),
         "innodb_lock_wait_timeout" => Declaration::Field(
             |all| Setting::Number(all.lock_wait_timeout.as_secs().into()),
             |all, given| {

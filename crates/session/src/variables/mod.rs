@@ -12,7 +12,7 @@ use porpoise_functions::Expr;
 use porpoise_types::{Code, Coercibility, Collation, DataType, Error, TextKind, TextType, Value};
 
 pub(crate) use system::SystemVariables;
-pub(crate) use user::UserVariables;
+pub(crate) use user::{UserVariables, variable_literal};
 
 /// The value of an expression that reads no table.
 pub(crate) struct Constant {

@@ -47,6 +47,8 @@ pub(crate) struct SystemVariables {
     pub(super) default_week_format: u8,
     /// Where `SET timestamp` has stopped the clock.
     fixed_moment: Option<i64>,
+    pub(super) cte_max_recursion_depth: u32,
+    pub(super) group_concat_max_len: u64,
     /// The [inert](Declaration::Inert) variables that have been set.
     inert: BTreeMap<String, Setting>,
 }
@@ -72,6 +74,8 @@ impl Default for SystemVariables {
             time_names: Locale::default(),
             default_week_format: 0,
             fixed_moment: None,
+            cte_max_recursion_depth: 1000,
+            group_concat_max_len: 1024,
             inert: BTreeMap::new(),
         }
     }
@@ -86,6 +90,8 @@ impl SystemVariables {
             time_names: self.time_names,
             default_week_format: self.default_week_format,
             div_precision_increment: self.div_precision_increment,
+            cte_max_recursion_depth: self.cte_max_recursion_depth,
+            group_concat_max_len: self.group_concat_max_len,
             collation: self.names.connection,
             client_charset: self.names.client,
             results_collation: self.names.results,

@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 
 use porpoise_functions::Expr;
-use porpoise_types::{
-    Coercibility, Collation, DataType, DecimalType, Result, Settings, TextKind, TextType, convert,
-};
+use porpoise_types::{Collation, DataType, DecimalType, Settings, Value, convert};
 
 use super::Constant;
 
@@ -16,18 +14,29 @@ pub(crate) struct UserVariables(HashMap<String, Expr>);
 impl UserVariables {
     pub fn get(&self, name: &str) -> Expr {
         let value = self.0.get(&name.to_lowercase()).cloned();
-        value.unwrap_or_else(|| Expr::null(long_text(Collation::Binary)))
+        value.unwrap_or_else(|| Expr::null(DataType::long_text(Collation::Binary)))
     }
 
-    pub fn set(&mut self, name: &str, given: &Constant, settings: &Settings) -> Result<()> {
-        let ty = variable_type(&given.ty, settings);
-        let value = convert::cast(given.value.as_ref(), &given.ty, &ty, settings, &mut drop)?;
-        let literal = Expr {
-            nullable: true,
-            ..Expr::literal(value, ty)
-        };
+    pub fn set(&mut self, name: &str, given: &Constant, settings: &Settings) {
+        let literal = variable_literal(&given.value, &given.ty, settings);
         self.0.insert(name.to_lowercase(), literal);
-        Ok(())
+    }
+
+    /// Takes over what expressions have assigned.
+    pub fn absorb(&mut self, assigned: HashMap<String, (Value, DataType)>, settings: &Settings) {
+        for (name, (value, ty)) in assigned {
+            self.set(&name, &Constant { value, ty }, settings);
+        }
+    }
+}
+
+/// What a variable reads as once it has been given `value`. That conversion loses nothing.
+pub(crate) fn variable_literal(value: &Value, from: &DataType, settings: &Settings) -> Expr {
+    let ty = variable_type(from, settings);
+    let value = convert::cast(value.as_ref(), from, &ty, settings, &mut drop);
+    Expr {
+        nullable: true,
+        ..Expr::literal(value.unwrap_or(Value::Null), ty)
     }
 }
 
@@ -42,18 +51,11 @@ fn variable_type(ty: &DataType, settings: &Settings) -> DataType {
             DataType::decimal(DecimalType::MAX_PRECISION, scale)
         }
         DataType::Float(_) | DataType::Double(_) => DataType::DOUBLE,
-        DataType::Null | DataType::Geometry | DataType::Text(_) => long_text(ty.collation()),
-        DataType::Enum(members) | DataType::Set(members) => long_text(members.collation),
-        DataType::Json => long_text(Collation::Utf8mb4Bin),
-        _ => long_text(settings.collation),
+        DataType::Null | DataType::Geometry | DataType::Text(_) => {
+            DataType::long_text(ty.collation())
+        }
+        DataType::Enum(members) | DataType::Set(members) => DataType::long_text(members.collation),
+        DataType::Json => DataType::long_text(Collation::Utf8mb4Bin),
+        _ => DataType::long_text(settings.collation),
     }
-}
-
-fn long_text(collation: Collation) -> DataType {
-    DataType::Text(TextType {
-        kind: TextKind::Large,
-        length: u32::MAX,
-        collation,
-        coercibility: Coercibility::Implicit,
-    })
 }

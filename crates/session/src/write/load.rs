@@ -8,7 +8,7 @@ use porpoise_storage::table::{ColumnDefault, Definition};
 use porpoise_syntax::ast::{ColumnAssignment, ColumnName, LoadData, LoadTarget};
 use porpoise_types::text::Charset;
 use porpoise_types::{
-    Code, Coercibility, Collation, DataType, Error, Field, Lane, Result, TextKind, TextType, Value,
+    Code,  Collation, DataType, Error, Field, Lane, Result,   Value,
     ValueRef,
 };
 use porpoise_vector::{Chunk, Column, Flat, FlatBuilder};
@@ -295,22 +295,13 @@ fn is_well_formed(values: &Flat, charset: Charset) -> bool {
 }
 
 fn text_type(charset: Charset) -> DataType {
-    long_text(charset.default_collation())
+    DataType::long_text(charset.default_collation())
 }
 
 /// A variable holds text even if the file is binary.
 fn variable_type(charset: Charset) -> DataType {
     match charset {
-        Charset::Binary => long_text(Collation::DEFAULT),
+        Charset::Binary => DataType::long_text(Collation::DEFAULT),
         _ => text_type(charset),
     }
-}
-
-fn long_text(collation: Collation) -> DataType {
-    DataType::Text(TextType {
-        kind: TextKind::Large,
-        length: u32::MAX,
-        collation,
-        coercibility: Coercibility::Implicit,
-    })
 }

@@ -2,7 +2,7 @@
 
 use porpoise_types::Span;
 
-use super::{CastType, ColumnName, Ident, JsonValue, Query};
+use super::{CastType, ColumnName, Ident, JsonValue, OrderItem, Over, Query};
 
 /// An expression. Parentheses and unary `+` leave no node, but the span includes them.
 #[derive(Clone, Debug)]
@@ -33,6 +33,11 @@ pub enum ExprKind {
     Column(Box<ColumnName>),
     /// `@name`
     UserVariable(Ident),
+    /// `@name := value`
+    Assign {
+        name: Ident,
+        value: Box<Expr>,
+    },
     /// `@@[scope.]name`
     SystemVariable(SystemVariable),
     Unary {
@@ -255,6 +260,24 @@ pub struct Call {
     pub args: Vec<Expr>,
     /// Only ever set for the aggregates that take `DISTINCT`.
     pub distinct: bool,
+    /// The ORDER BY of GROUP_CONCAT.
+    pub order_by: Vec<OrderItem>,
+    /// The SEPARATOR of GROUP_CONCAT, a string literal.
+    pub separator: Option<Expr>,
+    pub over: Option<Over>,
+}
+
+impl Call {
+    pub fn new(name: Ident, args: Vec<Expr>) -> Call {
+        Call {
+            name,
+            args,
+            distinct: false,
+            order_by: Vec::new(),
+            separator: None,
+            over: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

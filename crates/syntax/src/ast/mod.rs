@@ -14,6 +14,7 @@ mod query;
 mod statement;
 mod table;
 mod type_name;
+mod window;
 
 pub use change::{
     Cell, Chosen, ColumnAssignment, Delete, Insert, InsertSource, LoadData, LoadTarget,
@@ -41,3 +42,4 @@ pub use table::{
     TableOptions,
 };
 pub use type_name::{CastType, Encoding, LobSize, TypeKind, TypeName};
+pub use window::{Distance, Frame, FrameBound, NamedWindow, Over, Window};

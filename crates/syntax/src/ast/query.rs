@@ -1,6 +1,6 @@
 //! Queries.
 
-use super::{Expr, Ident, Literal, TableName};
+use super::{Expr, Ident, Literal, NamedWindow, TableName};
 
 /// `[WITH ...] body [ORDER BY ...] [LIMIT ...] [FOR UPDATE]`
 #[derive(Clone, Debug, PartialEq)]
@@ -82,6 +82,7 @@ pub struct Select {
     pub group_by: Vec<Expr>,
     pub rollup: bool,
     pub having: Option<Expr>,
+    pub windows: Vec<NamedWindow>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -19,6 +19,7 @@ impl Display for Expr {
             ExprKind::Literal(literal) => literal.fmt(f),
             ExprKind::Column(column) => column.fmt(f),
             ExprKind::UserVariable(name) => write!(f, "@{name}"),
+            ExprKind::Assign { name, value } => write!(f, "(@{name} := {value})"),
             ExprKind::SystemVariable(variable) => variable.fmt(f),
             ExprKind::Unary { op, operand } => write!(f, "{op}{}", at_least(level, operand)),
             ExprKind::Binary {
@@ -118,7 +119,7 @@ impl Display for Expr {
                 write!(f, "EXTRACT({} FROM {operand})", unit.name())
             }
             ExprKind::JsonValue(call) => call.fmt(f),
-            ExprKind::Call(call) => call.fmt(f),
+            ExprKind::Call(call) => write!(f, "{call}{}", between(" OVER ", &call.over, "")),
         }
     }
 }
@@ -191,7 +192,9 @@ impl Display for Call {
             }
             (_, args) if is_plain_word(name) => {
                 let distinct = word_if(self.distinct, "DISTINCT ");
-                write!(f, "{name}({distinct}{})", commas(args))
+                let order = super::list_between(" ORDER BY ", &self.order_by, "");
+                let separator = between(" SEPARATOR ", &self.separator, "");
+                write!(f, "{name}({distinct}{}{order}{separator})", commas(args))
             }
             (_, args) => write!(f, "{}({})", self.name, commas(args)),
         }

@@ -8,6 +8,7 @@ mod expr;
 mod literal;
 mod partition;
 mod query;
+mod window;
 
 use std::fmt::{Display, Formatter, Result, from_fn};
 

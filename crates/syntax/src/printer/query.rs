@@ -75,7 +75,7 @@ impl Display for Select {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         write!(
             f,
-            "SELECT {}{}{}{}{}{}{}",
+            "SELECT {}{}{}{}{}{}{}{}",
             word_if(self.distinct, "DISTINCT "),
             word_if(self.counts_all_rows, "SQL_CALC_FOUND_ROWS "),
             commas(&self.items),
@@ -87,6 +87,7 @@ impl Display for Select {
                 word_if(self.rollup, " WITH ROLLUP")
             ),
             between(" HAVING ", &self.having, ""),
+            list_between(" WINDOW ", &self.windows, ""),
         )
     }
 }

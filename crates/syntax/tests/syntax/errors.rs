@@ -101,8 +101,8 @@ fn other_mistakes_have_their_own_numbers() {
 #[test]
 fn unsupported_features_are_named() {
     for (sql, feature) in [
-        ("select sum(a) over () from t", "window functions"),
-        ("select rank() over w from t", "window functions"),
+        ("select sum(a) over (groups 1 preceding) from t", "GROUPS"),
+        ("select lag(a) ignore nulls over w from t", "IGNORE NULLS"),
         ("select @a := 1", ":="),
         (
             "select group_concat(a order by b) from t",

@@ -54,6 +54,7 @@ pub const FUNCTIONS: &[Function] = &[
     ),
     integer::AS_INTEGER,
     narrow::NARROW,
+    store::ASSIGNED,
     store::STORED,
 ];
 

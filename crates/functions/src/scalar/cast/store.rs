@@ -4,7 +4,7 @@ use porpoise_types::{Field, Result, Value, convert};
 use porpoise_vector::FlatBuilder;
 
 use super::Pair;
-use crate::declare::{Call, Function, Kernel, Nulls, Param};
+use crate::declare::{Call, Function, Kernel, Nulls, Param, map_values};
 
 /// The target is the call's result type, which [`Expr::stored_as`](crate::Expr::stored_as) sets.
 pub const STORED: Function = Function::new(
@@ -16,6 +16,33 @@ pub const STORED: Function = Function::new(
 .nulls(Nulls::Added)
 .internal()
 .doc("A value as a column keeps it outside strict mode.", &[]);
+
+/// The target is set by [`Expr::assigned_to`](crate::Expr::assigned_to).
+pub const ASSIGNED: Function = Function::new(
+    "assigned",
+    &[Param::Any; 2],
+    |call| Ok(call.arg_type(0).clone()),
+    assigning_kernel,
+)
+.nulls(Nulls::Added)
+.internal()
+.doc("A value as the named column takes or refuses it.", &[]);
+
+fn assigning_kernel(call: &mut Call<'_>) -> Result<Kernel> {
+    let (name, from) = (
+        call.take_constant(1).and_then(Value::as_bytes),
+        call.arg_type(0).clone(),
+    );
+    let field = Field {
+        name: String::from_utf8_lossy(name.unwrap_or_default()).into_owned(),
+        ty: call.result_type().clone(),
+        nullable: true,
+    };
+    map_values(call.result_type(), move |args, context| {
+        let warn = &mut |warning| context.warn(warning);
+        convert::assign(args[0], &from, &field, 1, &context.settings, warn)
+    })
+}
 
 fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
     let pair = Pair::of(call);

@@ -91,10 +91,13 @@ impl Matchers {
     }
 }
 
+/// The pattern that a thread compiled last.
+type Slot = Option<Box<Matcher>>;
+
 pub struct Rows<'a> {
     call: &'a Matchers,
     batch: &'a Batch<'a>,
-    latest: PoolGuard<'a, Option<Box<Matcher>>, fn() -> Option<Box<Matcher>>>,
+    latest: PoolGuard<'a, Slot, fn() -> Slot>,
 }
 
 impl<'a> Rows<'a> {
@@ -170,7 +173,7 @@ pub struct Search<'a> {
 impl Search<'_> {
     /// Whether the text has any match, which must start at `only_at` if that is given.
     #[inline]
-    pub fn is_match(self, only_at: Option<usize>) -> Result<bool> {
+    pub fn matches(self, only_at: Option<usize>) -> Result<bool> {
         self.engine.is_match(self.text, only_at)
     }
 

@@ -3,6 +3,7 @@
 mod effects;
 mod random;
 mod unique;
+mod variables;
 
 pub use random::Generator;
 
@@ -19,4 +20,6 @@ pub const FUNCTIONS: &[Function] = &[
     random::RANDOM_BYTES,
     unique::UUID,
     unique::UUID_SHORT,
+    variables::ASSIGN,
+    variables::READ,
 ];

@@ -73,7 +73,7 @@ impl<'a> Binder<'a> {
     }
 }
 
-fn misplaced() -> Error {
+pub(in crate::bind) fn misplaced() -> Error {
     Error::new(
         Code::INVALID_GROUP_FUNC_USE,
         "Invalid use of group function",

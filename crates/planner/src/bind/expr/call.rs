@@ -9,7 +9,6 @@ use porpoise_types::{Code, Error, Result};
 
 use super::operand::{Operand, read_hex_literals};
 use crate::bind::Binder;
-use crate::bind::block::Use;
 use crate::bind::names::no_database;
 
 /// The names that a call may have. The registry also holds operators and internal functions,
@@ -20,7 +19,11 @@ static MYSQL_FUNCTIONS: LazyLock<HashSet<&str>> =
 impl<'a> Binder<'a> {
     pub(super) fn function(&mut self, call: &'a ast::Call) -> Result<Expr> {
         let name = call.name.name.as_str();
+        if let Some(over) = &call.over {
+            return self.window_call(call, over);
+        }
         match (name, &call.args[..]) {
+            ("grouping", args) => return self.grouping(args),
             ("values", [column]) => return self.inserted_value(column),
             ("last_insert_id", [id]) => return self.apply("set_last_insert_id", &[id], false),
             ("default", [column]) => return self.default_value(column),
@@ -66,7 +69,7 @@ impl<'a> Binder<'a> {
             let uses = block.uses.split_off(mark);
             block
                 .uses
-                .extend(uses.into_iter().find(|used| *used == Use::Aggregate));
+                .extend(uses.into_iter().filter(|used| used.input().is_none()));
         }
         Ok(expr)
     }
@@ -104,7 +107,7 @@ impl<'a> Binder<'a> {
 
     /// Calls `bind` with hexadecimal literals as strings, and again with numbers in the place of
     /// those that it turns out to convert to numbers.
-    pub(super) fn with_arguments<T>(
+    pub(in crate::bind) fn with_arguments<T>(
         &mut self,
         args: Vec<Operand>,
         bind: impl Fn(Vec<Expr>) -> Result<T>,

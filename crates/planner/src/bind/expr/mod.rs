@@ -18,6 +18,7 @@ use porpoise_types::{DataType, Result, Span};
 
 use super::Binder;
 use crate::Variable;
+pub(super) use aggregate::misplaced;
 use operand::Operand;
 
 impl<'a> Binder<'a> {
@@ -61,7 +62,10 @@ impl<'a> Binder<'a> {
         expr.written_at(span, &|id| self.statement.columns.name(id).to_owned())
     }
 
-    fn operands(&mut self, exprs: impl IntoIterator<Item = &'a ast::Expr>) -> Result<Vec<Operand>> {
+    pub(super) fn operands(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'a ast::Expr>,
+    ) -> Result<Vec<Operand>> {
         let mut operands = Vec::new();
         for expr in exprs {
             operands.push(self.operand(expr)?);
@@ -74,6 +78,7 @@ impl<'a> Binder<'a> {
             ExprKind::Literal(_) | ExprKind::Row(_) | ExprKind::Subquery(_) => self.expr(expr),
             ExprKind::Column(name) => self.column(name, expr.span),
             ExprKind::UserVariable(name) => self.user_variable(name),
+            ExprKind::Assign { name, value } => self.assign_variable(name, value),
             ExprKind::SystemVariable(name) => self.catalog.variable(Variable::System(name)),
             ExprKind::Unary { op, operand } => self.unary(*op, operand),
             ExprKind::Binary { op, left, right } => {
@@ -198,7 +203,7 @@ impl<'a> Binder<'a> {
         self.call("extract", args)
     }
 
-    fn unit(&self, unit: TimeUnit) -> Expr {
+    pub(super) fn unit(&self, unit: TimeUnit) -> Expr {
         literal::text(unit.name().as_bytes(), self.settings.collation)
     }
 }

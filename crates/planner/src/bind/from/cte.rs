@@ -4,33 +4,37 @@ use std::collections::{HashMap, HashSet};
 
 use porpoise_functions::ColumnId;
 use porpoise_syntax::ast;
-use porpoise_types::{Error, Result};
+use porpoise_types::Result;
 
+use super::recursive::{Step, no_start, read_again};
 use crate::bind::Binder;
 use crate::bind::dependence::Dependencies;
 use crate::bind::names::not_unique;
+use crate::bind::query::Purpose;
 use crate::bind::rows::{Output, Rows};
 use crate::logical::{Plan, SortKey};
 
 pub struct Cte<'a> {
-    definition: &'a ast::Cte,
+    pub(super) definition: &'a ast::Cte,
     recursive: bool,
     /// How many blocks were open at the WITH. The definition can see only those.
     blocks: usize,
-    state: State,
+    pub(super) state: State,
 }
 
-enum State {
+pub(super) enum State {
     /// Not used yet, or correlated and so bound afresh at each use.
     Unbound,
     /// Its own definition is being bound.
     Open,
+    /// A part of its own definition that may read it is being bound.
+    Recurring(Step),
     Shared(Body),
 }
 
 /// A shared plan, described in terms of its own columns.
 #[derive(Clone)]
-struct Body {
+pub(super) struct Body {
     index: usize,
     columns: Vec<Output>,
     order: Vec<SortKey>,
@@ -63,7 +67,11 @@ impl<'a> Binder<'a> {
             return Ok(None);
         };
         let body = match &self.ctes[index].state {
-            State::Open => return Err(Error::unsupported("recursive common table expressions")),
+            State::Open if self.level() > self.ctes[index].blocks => {
+                return Err(read_again(self.ctes[index].definition));
+            }
+            State::Open => return Err(no_start(self.ctes[index].definition)),
+            State::Recurring(_) => return self.recurrence(index).map(Some),
             State::Shared(body) => body.clone(),
             State::Unbound => {
                 let (rows, correlated) = self.bind_definition(index)?;
@@ -92,7 +100,12 @@ impl<'a> Binder<'a> {
         let later_ctes = self.ctes.split_off(index + 1);
         let inner_blocks = self.blocks.split_off(blocks);
         self.ctes[index].state = State::Open;
-        let bound = self.derived_table(&definition.query, &super::names(&definition.columns));
+        let bound = self.as_table(&super::names(&definition.columns), |binder| {
+            match binder.ctes[index].recursive {
+                true => binder.recursive_query(index),
+                false => binder.query(&definition.query, Purpose::Values),
+            }
+        });
         self.ctes[index].state = State::Unbound;
         self.blocks.extend(inner_blocks);
         self.ctes.extend(later_ctes);

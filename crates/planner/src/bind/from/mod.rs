@@ -2,6 +2,7 @@
 
 mod cte;
 mod join;
+mod recursive;
 mod table;
 
 use porpoise_functions::Expr;

@@ -169,12 +169,23 @@ impl<'a> Binder<'a> {
         query: &'a ast::Query,
         names: &[String],
     ) -> Result<(Rows, bool)> {
-        let bind = |binder: &mut Self| binder.query(query, Purpose::Values);
+        self.as_table(names, |binder| binder.query(query, Purpose::Values))
+    }
+
+    pub(super) fn as_table(
+        &mut self,
+        names: &[String],
+        bind: impl FnOnce(&mut Self) -> Result<Rows>,
+    ) -> Result<(Rows, bool)> {
         self.statement.open_derived += 1;
         let (mut rows, outer) = self.watching_references(bind)?;
         self.statement.open_derived -= 1;
         name_columns(&mut rows.columns, names)?;
         if !rows.mergeable {
+            if self.statement.variables.any_varies() {
+                // Running values depend on the order in which MySQL would have stored the rows.
+                rows = rows.sorted();
+            }
             rows = self.convert_columns(rows, |_, ty| materialized(ty))?;
         }
         if outer.is_some() {
@@ -186,7 +197,7 @@ impl<'a> Binder<'a> {
 }
 
 /// The type of a temporary table's column for values of `ty`.
-fn materialized(ty: &DataType) -> DataType {
+pub(super) fn materialized(ty: &DataType) -> DataType {
     match *ty {
         DataType::Text(text) => DataType::Text(TextType {
             coercibility: Coercibility::Implicit,
@@ -196,7 +207,7 @@ fn materialized(ty: &DataType) -> DataType {
     }
 }
 
-fn name_columns(columns: &mut [Output], names: &[String]) -> Result<()> {
+pub(super) fn name_columns(columns: &mut [Output], names: &[String]) -> Result<()> {
     if !names.is_empty() && names.len() != columns.len() {
         let message = "In definition of view, derived table or common table expression, SELECT \
                        list and column names list have different column counts";

@@ -16,6 +16,7 @@ use crate::bind::dependence::Dependencies;
 use crate::bind::from::Joined;
 use crate::bind::names::cannot_group_on;
 use crate::bind::rows::stored;
+use crate::logical::Plan;
 
 /// The columns of an aggregation, and what each stands for.
 struct Groups {
@@ -24,6 +25,7 @@ struct Groups {
     /// The column for each key, and for each input that has been asked for.
     columns: HashMap<Expr, ColumnId>,
     aggregates: Vec<(ColumnId, AggregateCall)>,
+    is_rollup: bool,
 }
 
 impl<'a> Binder<'a> {
@@ -46,7 +48,7 @@ impl<'a> Binder<'a> {
             return Ok(term.expr);
         };
         let block = self.block();
-        if block.items[index].term.has_aggregate() {
+        if block.items[index].term.has_aggregate() || block.items[index].term.has_window() {
             return Err(cannot_group_on(&block.items[index].name));
         }
         block.evaluate_before_grouping(index);
@@ -77,21 +79,32 @@ impl<'a> Binder<'a> {
             inputs,
             columns: HashMap::new(),
             aggregates: take(&mut block.aggregates),
+            is_rollup: false,
         };
+        let mut rollup = self.rollup(&keys)?;
         let mut key_columns = Vec::new();
-        for key in keys {
+        for (position, key) in keys.into_iter().enumerate() {
             if groups.columns.contains_key(&key) {
                 continue;
             }
-            let stand_in = key.clone().into_group_key(self.settings)?;
-            let id = self.new_column(&self.label(&key), stand_in.ty.stored());
-            let shown = match stand_in == key {
-                true => id,
-                false => self.any_value(key.clone(), &mut groups.aggregates)?,
+            let value = match &rollup {
+                Some(rollup) => self.rolled_up(rollup, position, key.clone())?,
+                None => key.clone(),
             };
+            let stand_in = value.clone().into_group_key(self.settings)?;
+            let id = self.new_column(&self.label(&key), stand_in.ty.stored());
+            let shown = match stand_in == value {
+                true => id,
+                false => self.any_value(value, &mut groups.aggregates)?,
+            };
+            if let Some(rollup) = &mut rollup {
+                self.add_to_order(rollup, position, id)?;
+            }
             groups.columns.insert(key, shown);
             key_columns.push((id, stored(stand_in)?));
         }
+        key_columns.extend(rollup.as_ref().map(|rollup| rollup.key.clone()));
+        groups.is_rollup = rollup.is_some();
         if key_columns.is_empty() {
             // The one group may have no row to take a column's value from.
             let items = projection.items.iter_mut();
@@ -111,14 +124,21 @@ impl<'a> Binder<'a> {
         let mut dependencies = Dependencies::default();
         let has_required_key = key_columns.iter().any(|(_, key)| !key.nullable);
         dependencies.add(key_ids, results, has_required_key);
-        let widened =
-            self.round_stored_arguments(&mut groups.aggregates, !key_columns.is_empty())?;
-        let plan = attach(input.plan, subqueries).aggregate(key_columns, groups.aggregates);
+        let widened = self.round_stored_arguments(
+            &mut groups.aggregates,
+            !key_columns.is_empty() && !groups.is_rollup,
+        )?;
+        let aggregate = |rows: Plan| rows.aggregate(key_columns, groups.aggregates).map(widened);
+        let rows = attach(input.plan, subqueries);
+        let (plan, order) = match rollup {
+            Some(rollup) => rollup.around(rows, aggregate),
+            None => (aggregate(rows), Vec::new()),
+        };
         Ok(Joined {
-            plan: plan.map(widened),
+            plan,
             scope: input.scope,
             dependencies,
-            order: Vec::new(),
+            order,
         })
     }
 
@@ -155,7 +175,7 @@ impl<'a> Binder<'a> {
     /// Replaces keys by their columns, and any other input by one of its values in the group.
     fn regroup(&mut self, expr: &mut Expr, groups: &mut Groups) -> Result<()> {
         let id = match groups.columns.get(expr) {
-            Some(_) if expr.is_constant() => return Ok(()),
+            Some(_) if expr.is_constant() && !groups.is_rollup => return Ok(()),
             Some(&id) => id,
             None if expr
                 .as_column()
@@ -166,12 +186,18 @@ impl<'a> Binder<'a> {
                 id
             }
             None => {
-                let mut args = expr.args_mut().iter_mut();
-                return args.try_for_each(|arg| self.regroup(arg, groups));
+                let mut gains_nulls = false;
+                for arg in expr.args_mut() {
+                    let was_nullable = arg.nullable;
+                    self.regroup(arg, groups)?;
+                    gains_nulls |= arg.nullable && !was_nullable;
+                }
+                expr.nullable |= gains_nulls;
+                return Ok(());
             }
         };
         let ty = self.statement.columns.ty(id).clone();
-        *expr = Expr::column(id, ty, expr.nullable).cast(&expr.ty)?;
+        *expr = Expr::column(id, ty, expr.nullable || groups.is_rollup).cast(&expr.ty)?;
         Ok(())
     }
 }
@@ -186,6 +212,10 @@ impl Projection {
                 subquery.for_each_expr(visit);
             }
         }
+        self.windows
+            .iter_mut()
+            .flat_map(|window| window.exprs_mut())
+            .for_each(&mut *visit);
         let having = &mut self.having;
         for condition in having.plain.iter_mut().chain(&mut having.dependent) {
             visit(condition);

@@ -6,29 +6,37 @@
 mod grouping;
 mod items;
 mod order;
+mod rollup;
 mod validity;
 
 use std::collections::HashMap;
 use std::mem::take;
 
+use porpoise_functions::declare::Stability;
+use porpoise_functions::window::Window;
 use porpoise_functions::{ColumnId, Expr};
 use porpoise_syntax::ast;
-use porpoise_types::{DataType, Error, Result};
+use porpoise_types::Result;
 
 use super::Binder;
 use super::block::{Clause, Item, attach};
 use super::conditions::Conditions;
+use super::dependence::Dependencies;
 use super::from::Joined;
 use super::query::Purpose;
 use super::rows::{Count, Output, Rows, stored};
-use crate::logical::SortKey;
+use crate::logical::{Plan, SortKey};
 use order::OrderKey;
+pub(super) use order::stray_aggregate;
 
 /// The clauses that are evaluated after grouping.
 struct Projection {
     items: Vec<Item>,
     having: Conditions,
     order: Vec<OrderKey>,
+    windows: Vec<Window>,
+    /// Whether MySQL keeps the select list in a temporary table, and so computes it before sorting.
+    is_kept: bool,
 }
 
 /// The columns that a select list and its ORDER BY add, each expression once.
@@ -45,10 +53,10 @@ impl<'a> Binder<'a> {
         order_by: &'a [ast::OrderItem],
         purpose: Purpose,
     ) -> Result<Rows> {
-        if select.rollup {
-            return Err(Error::unsupported("WITH ROLLUP"));
-        }
-        self.in_new_block(|binder| binder.select_in_block(select, order_by, purpose))
+        let outer_windows = std::mem::replace(&mut self.named_windows, &select.windows);
+        let rows = self.in_new_block(|binder| binder.select_in_block(select, order_by, purpose));
+        self.named_windows = outer_windows;
+        rows
     }
 
     fn select_in_block(
@@ -58,7 +66,9 @@ impl<'a> Binder<'a> {
         purpose: Purpose,
     ) -> Result<Rows> {
         let mut input = self.tables(&select.from)?;
+        self.block().groupings = select.rollup.then(Vec::new);
         self.select_list(&select.items, purpose)?;
+        self.check_named_windows()?;
         self.enter(Clause::Where);
         let filter = self.conditions(select.filter.as_ref())?;
         filter.facts.apply_to_all(&mut input.dependencies);
@@ -74,6 +84,8 @@ impl<'a> Binder<'a> {
             items: take(&mut self.block().items),
             having,
             order,
+            windows: take(&mut self.block().windows),
+            is_kept: is_grouped || select.distinct,
         };
         let is_one_group = is_grouped && keys.is_empty();
         if is_one_group {
@@ -84,6 +96,9 @@ impl<'a> Binder<'a> {
             input.order.clear();
         }
         if is_grouped {
+            if select.rollup {
+                input.dependencies = Dependencies::default();
+            }
             self.check_grouping(&projection, &keys, &input.dependencies)?;
             input = self.group(input, keys, &mut projection)?;
         } else {
@@ -98,9 +113,10 @@ impl<'a> Binder<'a> {
             .items
             .iter()
             .any(|item| !item.term.subqueries.is_empty());
+        let has_windows = !projection.windows.is_empty();
         let mut rows = self.project(input, projection, select.distinct)?;
         let is_plain = !is_grouped && select.having.is_none();
-        rows.mergeable = is_plain && !has_subquery && !select.from.is_empty();
+        rows.mergeable = is_plain && !has_subquery && !has_windows && !select.from.is_empty();
         rows.count = match select.from.is_empty() {
             true if is_plain && select.filter.is_none() => Count::One,
             false if !is_one_group => Count::Any,
@@ -113,11 +129,18 @@ impl<'a> Binder<'a> {
     }
 
     /// Applies HAVING, and computes the select list and the keys of ORDER BY.
-    fn project(&mut self, input: Joined, projection: Projection, distinct: bool) -> Result<Rows> {
+    fn project(
+        &mut self,
+        mut input: Joined,
+        projection: Projection,
+        distinct: bool,
+    ) -> Result<Rows> {
         let Projection {
             mut items,
             having,
             mut order,
+            windows,
+            is_kept,
         } = projection;
         let subqueries = items
             .iter_mut()
@@ -129,6 +152,16 @@ impl<'a> Binder<'a> {
                 .iter_mut()
                 .flat_map(|key| take(&mut key.term.subqueries)),
         );
+
+        let is_kept = is_kept || !windows.is_empty();
+        let plan = match windows.iter().any(|window| window.order.is_empty()) {
+            true => plan.sort(input.order.clone()),
+            false => plan,
+        };
+        if !windows.is_empty() {
+            input.order.clear();
+        }
+        let plan = windows.into_iter().fold(plan, Plan::window);
 
         let mut computed = Computed::default();
         let mut columns = Vec::new();
@@ -151,10 +184,7 @@ impl<'a> Binder<'a> {
             Vec::new()
         };
         for key in order.into_iter().filter(|key| !key.term.expr.is_constant()) {
-            let expr = match key.term.expr {
-                json if json.ty == DataType::Json => self.call("json_sort_key", vec![json])?,
-                other => other,
-            };
+            let expr = self.sortable(key.term.expr)?;
             let (expr, collation) = match order::only_collated(&expr) {
                 Some(text) if !computed.ids.contains_key(&expr) => {
                     (text.clone(), Some(expr.ty.collation()))
@@ -177,10 +207,14 @@ impl<'a> Binder<'a> {
                 has_required_column(expr),
             );
         }
+        let plan = match is_kept {
+            true => plan.map(computed.columns),
+            false => map_in_order(plan, computed.columns, &mut sort_keys),
+        };
         Ok(Rows {
             order: sort_keys,
             dependencies,
-            ..Rows::new(plan.map(computed.columns), columns)
+            ..Rows::new(plan, columns)
         })
     }
 
@@ -195,6 +229,18 @@ impl<'a> Binder<'a> {
             id
         })
     }
+}
+
+/// Adds the columns. Those that depend on the order of the rows see them sorted, as in MySQL,
+/// unless they decide that order.
+fn map_in_order(plan: Plan, columns: Vec<(ColumnId, Expr)>, order: &mut Vec<SortKey>) -> Plan {
+    let is_late = |(_, expr): &(ColumnId, Expr)| expr.stability() >= Stability::Sequential;
+    let is_key = |(id, _): &(ColumnId, Expr)| order.iter().any(|key| key.column == *id);
+    if !columns.iter().any(is_late) || columns.iter().any(|it| is_late(it) && is_key(it)) {
+        return plan.map(columns);
+    }
+    let (late, early) = columns.into_iter().partition(is_late);
+    plan.map(early).sort(take(order)).map(late)
 }
 
 /// Whether `expr` reads a column that is never NULL, which tells real rows from padding.

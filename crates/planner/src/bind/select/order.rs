@@ -63,6 +63,8 @@ impl<'a> Binder<'a> {
                 order: binder.order_by(order_by, false)?,
                 items: take(&mut binder.block().items),
                 having: Conditions::default(),
+                windows: Vec::new(),
+                is_kept: false,
             };
             binder.project(input, projection, false)
         })
@@ -81,7 +83,7 @@ pub fn only_collated(expr: &Expr) -> Option<&Expr> {
     (function.name() == "cast" && shape(from) == shape(to)).then_some(text)
 }
 
-fn stray_aggregate(number: usize, clause: Clause) -> Error {
+pub fn stray_aggregate(number: usize, clause: Clause) -> Error {
     let (code, target) = match clause {
         Clause::GlobalOrderBy => (
             Code::AGGREGATE_IN_UNION_ORDER,

@@ -36,6 +36,9 @@ impl Binder<'_> {
                 _ => offence.not_grouped("SELECT list"),
             });
         }
+        if let Some(offence) = self.first_offence(block.window_keys.iter(), &exempt, allowed) {
+            return Err(offence.not_grouped("PARTITION BY or ORDER BY clause of a window"));
+        }
         let order = projection.order.iter().map(|key| &key.term);
         let offence = self.first_offence(order, &exempt, allowed);
         offence.map_or(

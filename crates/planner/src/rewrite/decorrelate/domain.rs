@@ -5,7 +5,7 @@
 //! The outer rows then find their results by those values.
 
 use porpoise_functions::{ColumnId, ColumnTable, Context, Expr};
-use porpoise_types::{Coercibility, Collation, DataType, Lane, Result, TextKind, TextType};
+use porpoise_types::{Coercibility, Collation, DataType, Error, Lane, Result, TextKind, TextType};
 
 use super::restore_empty_results;
 use crate::logical::{ColumnSet, Join, JoinKind, Plan, Query};
@@ -98,6 +98,11 @@ impl Domain<'_> {
                 columns.extend(&stand_ins);
                 return Ok((plan, stand_ins));
             }
+            Plan::Recursive { .. } => {
+                return Err(Error::unsupported(
+                    "a recursive query that reads an outer column",
+                ));
+            }
             Plan::Join(join) if self.only_right_is_correlated(join) => {
                 std::mem::swap(&mut join.left, &mut join.right);
             }
@@ -134,6 +139,13 @@ impl Domain<'_> {
                     },
                     stand_ins,
                 ))
+            }
+            Plan::Window { input, mut window } => {
+                let identities = stand_ins.iter().map(|&id| self.identity(id));
+                window
+                    .partition
+                    .extend(identities.collect::<Result<Vec<_>>>()?);
+                Ok((input.window(window), stand_ins))
             }
             _ => Ok((plan, stand_ins)),
         }

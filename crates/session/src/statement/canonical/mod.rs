@@ -3,6 +3,7 @@
 
 mod condition;
 mod query;
+mod window;
 
 use porpoise_syntax::ast::{
     BinaryOp, Call, Case, CastType, ColumnName, Expr, ExprKind, JsonResponse, JsonValue, Literal,
@@ -77,8 +78,10 @@ impl Canonical<'_> {
                 )
             }
             ExprKind::JsonValue(call) => self.json_value(call),
-            ExprKind::Call(call) => self.call(call),
-            ExprKind::UserVariable(_) | ExprKind::SystemVariable(_) => expr.to_string(),
+            ExprKind::Call(call) => self.call(call) + &self.over(call.over.as_ref()),
+            ExprKind::Assign { .. } | ExprKind::UserVariable(_) | ExprKind::SystemVariable(_) => {
+                expr.to_string()
+            }
             // As a value it needs the parentheses that it lacks as a condition.
             ExprKind::InSubquery { negated: false, .. } => {
                 format!("({})", self.condition(expr, false))
@@ -185,9 +188,11 @@ impl Canonical<'_> {
                     None => call.name.to_string(),
                 };
                 format!(
-                    "{name}({}{})",
+                    "{name}({}{}{}{})",
                     if call.distinct { "distinct " } else { "" },
-                    self.list(args)
+                    self.list(args),
+                    self.order(" order by ", &call.order_by),
+                    self.after(" separator ", call.separator.as_ref()),
                 )
             }
         }

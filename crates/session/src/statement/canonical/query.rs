@@ -1,8 +1,8 @@
 //! Printing queries.
 
 use porpoise_syntax::ast::{
-    Expr, Ident, Join, JoinCondition, JoinKind, Limit, Query, QueryBody, Select, SelectItem,
-    TableRef, With,
+    Expr, Ident, Join, JoinCondition, JoinKind, Limit, OrderItem, Query, QueryBody, Select,
+    SelectItem, TableRef, With,
 };
 
 use super::{Canonical, joined};
@@ -21,16 +21,23 @@ impl Canonical<'_> {
     fn query_with(&self, query: &Query, names_all: bool) -> String {
         let with = query.with.as_ref().map(|with| self.with(with));
         let mut text = with.unwrap_or_default() + &self.body(&query.body, names_all);
-        if !query.order_by.is_empty() {
-            text += " order by ";
-            text += &joined(&query.order_by, ",", |key| {
-                self.expr(&key.expr) + if key.descending { " desc" } else { "" }
-            });
-        }
+        text += &self.order(" order by ", &query.order_by);
         match query.limit {
             Some(Limit { count, offset: 0 }) => format!("{text} limit {count}"),
             Some(Limit { count, offset }) => format!("{text} limit {offset},{count}"),
             None => text,
+        }
+    }
+
+    /// Nothing at all if there are no keys.
+    pub(super) fn order(&self, words: &str, keys: &[OrderItem]) -> String {
+        let list = joined(keys, ",", |key| {
+            self.expr(&key.expr) + if key.descending { " desc" } else { "" }
+        });
+        if keys.is_empty() {
+            list
+        } else {
+            format!("{words}{list}")
         }
     }
 
@@ -97,7 +104,7 @@ impl Canonical<'_> {
             let rollup = if select.rollup { " with rollup" } else { "" };
             text += &format!(" group by {}{rollup}", self.list(&select.group_by));
         }
-        text + &self.clause("having", select.having.as_ref())
+        text + &self.clause("having", select.having.as_ref()) + &self.named_windows(&select.windows)
     }
 
     fn clause(&self, word: &str, condition: Option<&Expr>) -> String {

@@ -1,6 +1,6 @@
 //! Visiting the parts of an expression as it was written.
 
-use porpoise_syntax::ast::{Expr, ExprKind, Query};
+use porpoise_syntax::ast::{Expr, ExprKind, Over, Query};
 use porpoise_types::Result;
 
 /// Visits an expression and then its operands, but not the inside of a subquery.
@@ -83,6 +83,14 @@ fn operands(expr: &mut Expr) -> Vec<&mut Expr> {
             all.chain(&mut case.otherwise).collect()
         }
         ExprKind::DateAdd { date, amount, .. } => vec![date, amount],
-        ExprKind::Call(call) => call.args.iter_mut().collect(),
+        ExprKind::Assign { value, .. } => vec![value],
+        ExprKind::Call(call) => {
+            let keys = call.order_by.iter_mut().map(|key| &mut key.expr);
+            let mut all: Vec<&mut Expr> = call.args.iter_mut().chain(keys).collect();
+            if let Some(Over::Window(window)) = &mut call.over {
+                all.extend(window.exprs_mut());
+            }
+            all
+        }
     }
 }

@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use porpoise_types::{Code, Error, Result};
 
-use crate::ast::{Call, Expr, ExprKind, Ident};
+use super::window::WINDOW_FUNCTIONS;
+use crate::ast::{Call, Expr, ExprKind, Ident, Literal};
 use crate::lexer::{TokenKind, is_reserved};
 use crate::parser::Parser;
 use crate::parser::name::lowercase;
@@ -38,20 +39,6 @@ const NILADIC_FUNCTIONS: &[(&str, &str)] = &[
     ("UTC_DATE", "utc_date"),
     ("UTC_TIME", "utc_time"),
     ("UTC_TIMESTAMP", "utc_timestamp"),
-];
-
-const WINDOW_FUNCTIONS: &[&str] = &[
-    "CUME_DIST (",
-    "DENSE_RANK (",
-    "FIRST_VALUE (",
-    "LAG (",
-    "LAST_VALUE (",
-    "LEAD (",
-    "NTH_VALUE (",
-    "NTILE (",
-    "PERCENT_RANK (",
-    "RANK (",
-    "ROW_NUMBER (",
 ];
 
 /// These are functions only when the parenthesis touches the name.
@@ -134,11 +121,15 @@ fn arity(name: &str, distinct: bool) -> RangeInclusive<usize> {
     }
 }
 
+fn is_aggregate(name: &str) -> bool {
+    TAKE_ALL.contains(&name) || matches!(name, "group_concat" | "json_objectagg")
+}
+
 impl Parser<'_> {
     /// An expression that begins with a reserved word and is no other construct.
     pub(super) fn reserved_call(&mut self) -> Result<ExprKind> {
         if self.at_any(WINDOW_FUNCTIONS) {
-            return Err(self.unsupported("window functions"));
+            return self.window_function();
         }
         self.refuse_features(&[("MATCH", "MATCH ... AGAINST")])?;
         if self.at_any(&["DEFAULT (", "VALUES ("]) {
@@ -173,11 +164,15 @@ impl Parser<'_> {
             self.tuple_or_empty(Self::expr)?;
             return Err(detached_name(&name));
         }
-        let call = self.parenthesized(|parser| match parser.special_call(&name)? {
+        let mut call = self.parenthesized(|parser| match parser.special_call(&name)? {
             Some(call) => Ok(call),
             None => parser.plain_call(name),
         })?;
-        self.refuse_features(&[("OVER", "window functions")])?;
+        if let ExprKind::Call(call) = &mut call
+            && is_aggregate(&call.name.name)
+        {
+            call.over = self.after("OVER", Self::over)?;
+        }
         Ok(call)
     }
 
@@ -193,14 +188,25 @@ impl Parser<'_> {
         } else {
             self.arguments(arity(function, distinct))?
         };
-        if function == "group_concat" {
-            self.refuse("GROUP_CONCAT with", &["ORDER BY", "SEPARATOR"])?;
-        }
-        Ok(ExprKind::Call(Box::new(Call {
-            name,
-            args,
+        let mut call = Call {
             distinct,
-        })))
+            ..Call::new(name, args)
+        };
+        if call.name.name == "group_concat" {
+            call.order_by = self.order_by()?;
+            call.separator = self.after("SEPARATOR", Self::separator)?;
+        }
+        Ok(ExprKind::Call(Box::new(call)))
+    }
+
+    fn separator(&mut self) -> Result<Expr> {
+        let start = self.offset();
+        match self.literal()? {
+            Some(text @ (Literal::String { .. } | Literal::Hex(_))) => {
+                self.node(ExprKind::Literal(text), start)
+            }
+            _ => Err(self.expected("a string")),
+        }
     }
 
     /// Reads no more than `arity` allows, so that the error points at the first one too many.

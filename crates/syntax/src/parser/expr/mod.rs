@@ -6,6 +6,7 @@ mod json;
 mod literal;
 mod primary;
 mod special_call;
+mod window;
 
 use porpoise_types::Result;
 
@@ -83,11 +84,8 @@ impl Parser<'_> {
 
     /// The call that the syntax from `start` on stands for.
     fn implied_call(&self, name: &str, args: Vec<Expr>, start: usize) -> ExprKind {
-        ExprKind::Call(Box::new(Call {
-            name: implied(name, self.span_from(start)),
-            args,
-            distinct: false,
-        }))
+        let name = implied(name, self.span_from(start));
+        ExprKind::Call(Box::new(Call::new(name, args)))
     }
 }
 

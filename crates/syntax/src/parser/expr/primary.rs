@@ -48,8 +48,10 @@ impl Parser<'_> {
             TokenKind::Reserved => self.keyword_primary(),
             TokenKind::UserVariable => {
                 let name = self.user_variable()?;
-                self.refuse_features(&[(":=", "assigning a variable with := in an expression")])?;
-                Ok(ExprKind::UserVariable(name))
+                Ok(match self.after(":=", Self::expr)?.map(Box::new) {
+                    Some(value) => ExprKind::Assign { name, value },
+                    None => ExprKind::UserVariable(name),
+                })
             }
             _ if self.eat("@@") => self.system_variable().map(ExprKind::SystemVariable),
             _ if self.at("{") => Err(self.unsupported("ODBC escapes")),

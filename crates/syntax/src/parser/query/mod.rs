@@ -134,7 +134,7 @@ impl Parser<'_> {
         self.tuple(Self::expr)
     }
 
-    pub(super) fn order_by(&mut self) -> Result<Vec<OrderItem>> {
+    pub(in crate::parser) fn order_by(&mut self) -> Result<Vec<OrderItem>> {
         if !self.eat("ORDER") {
             return Ok(Vec::new());
         }

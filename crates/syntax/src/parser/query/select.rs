@@ -32,15 +32,18 @@ impl Parser<'_> {
         select.filter = self.after("WHERE", Self::expr)?;
         if self.eat("GROUP") {
             self.expect("BY")?;
-            self.refuse_features(&[
-                ("ROLLUP (", "GROUP BY ROLLUP (...)"),
-                ("CUBE (", "GROUP BY CUBE (...)"),
-            ])?;
-            select.group_by = self.list(Self::expr)?;
-            select.rollup = self.eat("WITH ROLLUP");
+            self.refuse_features(&[("CUBE (", "GROUP BY CUBE (...)")])?;
+            (select.group_by, select.rollup) = if self.at("ROLLUP (") {
+                self.advance();
+                (self.tuple(Self::expr)?, true)
+            } else {
+                (self.list(Self::expr)?, self.eat("WITH ROLLUP"))
+            };
         }
         select.having = self.after("HAVING", Self::expr)?;
-        self.refuse_features(&[("WINDOW", "window functions"), ("QUALIFY", "QUALIFY")])?;
+        let windows = self.after("WINDOW", |parser| parser.list(Self::named_window))?;
+        select.windows = windows.unwrap_or_default();
+        self.refuse("", &["QUALIFY"])?;
         Ok(select)
     }
 

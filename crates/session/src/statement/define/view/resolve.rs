@@ -115,6 +115,11 @@ impl<'a> Resolver<'a> {
             .filter
             .iter_mut()
             .try_for_each(|filter| self.expr(filter, &inputs, &[]))?;
+        let mut in_windows = select
+            .windows
+            .iter_mut()
+            .flat_map(|it| it.window.exprs_mut());
+        in_windows.try_for_each(|expr| self.expr(expr, &inputs, &[]))?;
         let keys = order_by.iter_mut().map(|item| &mut item.expr);
         let mut later = select
             .group_by
