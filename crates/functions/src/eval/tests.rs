@@ -128,7 +128,11 @@ fn random_sample(rng: &mut Rng, settings: &Settings) -> Sample {
     let from = DataType::varchar(30, Collation::DEFAULT);
     let (name, mut lax) = (String::new(), settings.clone());
     lax.sql_mode.strict = false;
-    let field = Field { name, ty: ty.clone(), nullable: true };
+    let field = Field {
+        name,
+        ty: ty.clone(),
+        nullable: true,
+    };
     let value = |_| {
         let text = Value::bytes(texts[rng.usize(..texts.len())]);
         let value = convert::assign(text.as_ref(), &from, &field, 1, &lax, &mut drop);

@@ -16,6 +16,7 @@ mod regex;
 #[cfg(test)]
 mod samples;
 mod server;
+mod sort_key;
 pub mod string;
 pub mod temporal;
 pub mod volatile;
@@ -43,7 +44,7 @@ pub const FAMILIES: &[Family] = &[
     },
     Family {
         title: "Comparison",
-        tables: &[comparison::FUNCTIONS],
+        tables: &[comparison::FUNCTIONS, sort_key::FUNCTIONS],
     },
     Family {
         title: "Logic and control flow",

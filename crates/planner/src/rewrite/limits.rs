@@ -52,7 +52,7 @@ fn take_columns(
         Plan::Map { columns, .. } => {
             let unneeded = columns.extract_if(.., |(id, expr)| {
                 let is_pinned = is_unsorted && expr.stability() >= Stability::Sequential;
-!needed.contains(id) && !is_pinned
+                !needed.contains(id) && !is_pinned
             });
             unneeded.collect()
         }

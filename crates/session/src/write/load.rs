@@ -7,10 +7,7 @@ use porpoise_storage::records::Records;
 use porpoise_storage::table::{ColumnDefault, Definition};
 use porpoise_syntax::ast::{ColumnAssignment, ColumnName, LoadData, LoadTarget};
 use porpoise_types::text::Charset;
-use porpoise_types::{
-    Code,  Collation, DataType, Error, Field, Lane, Result,   Value,
-    ValueRef,
-};
+use porpoise_types::{Code, Collation, DataType, Error, Field, Lane, Result, Value, ValueRef};
 use porpoise_vector::{Chunk, Column, Flat, FlatBuilder};
 
 use super::convert::now;

@@ -148,11 +148,11 @@ fn write_value(out: &mut Vec<u8>, value: ValueRef<'_>, shape: &Shape) {
         (ValueRef::Exact(micros), _, DataType::Timestamp(_)) => {
             let utc =
                 DateTime::from_epoch_micros(micros.as_i128() as i64).unwrap_or(DateTime::ZERO);
-            json::write_string(out, &show(ValueRef::Exact(utc.0.into()), &datetime));
+            json::write_string(out, show(ValueRef::Exact(utc.0.into()), &datetime));
         }
-        (_, _, DataType::DateTime(_)) => json::write_string(out, &show(value, &datetime)),
-        (_, _, DataType::Time(_)) => json::write_string(out, &show(value, &time)),
-        (_, _, DataType::Date) => json::write_string(out, &show(value, &DataType::Date)),
+        (_, _, DataType::DateTime(_)) => json::write_string(out, show(value, &datetime)),
+        (_, _, DataType::Time(_)) => json::write_string(out, show(value, &time)),
+        (_, _, DataType::Date) => json::write_string(out, show(value, &DataType::Date)),
         (_, _, ty) => out.extend_from_slice(show(value, ty).as_bytes()),
     }
 }

@@ -90,7 +90,7 @@ impl ResultWriter for JsonWriter<'_> {
 
 fn write_string(line: &mut Vec<u8>, bytes: &[u8], field: &Field) -> Result<()> {
     if is_binary(&field.ty) {
-        json::write_string(line, &BASE64_STANDARD.encode(bytes));
+        json::write_string(line, BASE64_STANDARD.encode(bytes));
     } else {
         let text = str::from_utf8(bytes).map_err(|_| invalid_text(field))?;
         json::write_string(line, text);

@@ -24,7 +24,7 @@ pub fn like(matchers: &Matchers, batch: &Batch<'_>) -> Result<Flat> {
     let mut results = vec![0; batch.rows];
     for Candidate { row, only_at } in candidates.unwrap_or_else(|| every_row().collect()) {
         let (text, matcher) = rows.get(row)?;
-        results[row] = i8::from(matcher.search(&text, 0, batch.context)?.is_match(only_at)?);
+        results[row] = i8::from(matcher.search(&text, 0, batch.context)?.matches(only_at)?);
     }
     Ok(results.into())
 }

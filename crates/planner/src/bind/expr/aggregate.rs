@@ -1,12 +1,15 @@
 //! Calls of aggregate functions, and the block that each belongs to.
 
 use porpoise_functions::Expr;
-use porpoise_functions::aggregate::{AggregateCall, AggregateFunction};
-use porpoise_syntax::ast;
+use porpoise_functions::aggregate::{AggregateCall, AggregateFunction, group_concat};
+use porpoise_syntax::ast::{self, ExprKind, Literal};
 use porpoise_types::{Code, Error, Result};
 
+use super::literal;
+use super::operand::Operand;
 use crate::bind::Binder;
-use crate::bind::block::Use;
+use crate::bind::block::{Clause, Use};
+use crate::bind::names::unknown_column;
 
 impl<'a> Binder<'a> {
     /// Adds the call to its block's aggregates, and gives the column of its result.
@@ -18,7 +21,8 @@ impl<'a> Binder<'a> {
         let marks = self.use_counts();
         let earlier_subqueries = self.block().pending.len();
         self.block().open_aggregates += 1;
-        let (args, innermost) = self.watching_references(|binder| binder.operands(&call.args))?;
+        let (args, innermost) =
+            self.watching_references(|binder| binder.aggregate_operands(call))?;
         self.block().open_aggregates -= 1;
         let subqueries = self.block().pending.split_off(earlier_subqueries);
 
@@ -33,8 +37,48 @@ impl<'a> Binder<'a> {
 
         let settings = self.settings;
         let bind = |args| function.bind(args, call.distinct, settings);
-        let call = self.with_arguments(args, bind, |call| &call.args)?;
+        let call = match function.name {
+            "group_concat" => self.group_concat(call, args)?,
+            _ => self.with_arguments(args, bind, |call| &call.args)?,
+        };
         Ok(self.aggregate_result(level, call))
+    }
+
+    /// The arguments, and then the keys of GROUP_CONCAT, where a number stands for an argument.
+    fn aggregate_operands(&mut self, call: &'a ast::Call) -> Result<Vec<Operand>> {
+        let mut operands = self.operands(&call.args)?;
+        for key in &call.order_by {
+            operands.push(match &key.expr.kind {
+                ExprKind::Literal(Literal::Number(digits))
+                    if let Ok(position) = digits.parse::<usize>() =>
+                {
+                    let arg = operands[..call.args.len()].get(position.wrapping_sub(1));
+                    self.repeat(arg.ok_or_else(|| unknown_column(digits, Clause::OrderBy))?)?
+                }
+                _ => self.operand(&key.expr)?,
+            });
+        }
+        Ok(operands)
+    }
+
+    fn group_concat(
+        &mut self,
+        call: &'a ast::Call,
+        operands: Vec<Operand>,
+    ) -> Result<AggregateCall> {
+        let values = operands.into_iter().map(Operand::into_scalar);
+        let mut values = values.collect::<Result<Vec<_>>>()?;
+        let keys = values
+            .split_off(call.args.len())
+            .into_iter()
+            .zip(&call.order_by);
+        let order = keys.map(|(key, item)| Ok((self.sortable(key)?, item.descending)));
+        let order = order.collect::<Result<_>>()?;
+        let separator = match &call.separator {
+            Some(separator) => self.expr(separator)?,
+            None => literal::text(b",", self.settings.collation),
+        };
+        group_concat(values, call.distinct, order, separator, self.settings)
     }
 
     /// An aggregate belongs to the outermost block that sees all its columns and is in a clause

@@ -220,13 +220,13 @@ fn write_scalar(out: &mut Vec<u8>, value: ValueRef<'_>, meaning: Meaning) {
         (_, Meaning::Int(_) | Meaning::Decimal(_)) => {
             out.extend_from_slice(show(value, meaning.data_type()).as_bytes());
         }
-        (_, Meaning::Date) => json::write_string(out, &show(value, DataType::Date)),
-        (_, Meaning::Time(_)) => json::write_string(out, &show(value, time)),
+        (_, Meaning::Date) => json::write_string(out, show(value, DataType::Date)),
+        (_, Meaning::Time(_)) => json::write_string(out, show(value, time)),
         (ValueRef::Exact(micros), Meaning::Timestamp(_)) => {
             let utc =
                 DateTime::from_epoch_micros(micros.as_i128() as i64).unwrap_or(DateTime::ZERO);
-            json::write_string(out, &show(ValueRef::Exact(utc.0.into()), datetime));
+            json::write_string(out, show(ValueRef::Exact(utc.0.into()), datetime));
         }
-        _ => json::write_string(out, &show(value, datetime)),
+        _ => json::write_string(out, show(value, datetime)),
     }
 }
