@@ -122,6 +122,41 @@ fn marks_over_a_skewed_build_side() {
 }
 
 #[test]
+fn windows_over_small_and_huge_partitions() {
+    check(
+        "Window",
+        "SELECT id, RANK() OVER (PARTITION BY word ORDER BY id) AS a,
+                LAG(word, 5000) OVER (PARTITION BY skewed ORDER BY id) AS b FROM big",
+    );
+}
+
+/// The ids are the numbers below 160,000, so each value has a closed form.
+#[test]
+fn frames_larger_than_memory() {
+    let sql = "SELECT COUNT(*), SUM(
+            total = (high * (high + 1) - low * (low - 1)) / 2 AND least = low AND size = high - low + 1
+            AND running = id * (id + 1) / 2 AND rest = 160000 - id AND nearby = LEAST(id + 9, 159999)
+        ) FROM (SELECT id, word, GREATEST(id - 50000, 0) AS low, LEAST(id + 70000, 159999) AS high,
+            SUM(id) OVER w AS total, MIN(id) OVER w AS least,
+            COUNT(word) OVER (ORDER BY id RANGE BETWEEN 50000 PRECEDING AND 70000 FOLLOWING) AS size,
+            SUM(id * 1e0) OVER (ORDER BY id) AS running,
+            COUNT(*) OVER (ORDER BY id ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS rest,
+            MAX(id) OVER (ORDER BY id ROWS BETWEEN 9 PRECEDING AND 9 FOLLOWING) AS nearby
+        FROM big WINDOW w AS (ORDER BY id ROWS BETWEEN 50000 PRECEDING AND 70000 FOLLOWING)) AS t";
+    let folder = tempfile::tempdir().unwrap();
+    let found = rows(&mut session(Some(SMALL_LIMIT), &folder), sql).unwrap();
+    assert_eq!(found, [[Value::int(160_000), Value::int(160_000)]]);
+}
+
+#[test]
+fn group_concat_keeps_only_what_it_shows() {
+    let sql = "SELECT LEFT(GROUP_CONCAT(id, word ORDER BY id DESC), 9) FROM big";
+    let folder = tempfile::tempdir().unwrap();
+    let found = rows(&mut session(Some(SMALL_LIMIT), &folder), sql).unwrap();
+    assert_eq!(found, [[Value::bytes("159999été")]]);
+}
+
+#[test]
 fn a_common_table_expression() {
     check(
         "Shared",

@@ -6,6 +6,7 @@
 //!
 //! A [selection] is an ascending list of row numbers.
 
+mod blend;
 mod builder;
 mod chunk;
 mod column;

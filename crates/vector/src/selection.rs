@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use arrow_buffer::BooleanBuffer;
+
+use crate::blend::pack;
 use crate::{Column, Dictionary, Exact, Flat, Values, with_width};
 
 pub fn all(rows: usize) -> Vec<u32> {
@@ -40,6 +43,15 @@ pub fn true_rows(condition: &Column) -> Vec<u32> {
             matching(codes.iter().map(|&code| mask[code as usize] != 0))
         }
         _ => matching(truth(&condition.to_flat()).iter().map(|&value| value != 0)),
+    }
+}
+
+/// The same rows as a bit for each.
+pub fn true_bits(condition: &Flat) -> BooleanBuffer {
+    let bits = pack(&truth(&condition.values().clone().into()));
+    match condition.nulls() {
+        Some(nulls) => &bits & nulls.inner(),
+        None => bits,
     }
 }
 

@@ -88,6 +88,9 @@ impl GroupTable {
 
     /// The group of each row. `hashes` may give the keys' [`hashes`](Self::hashes).
     pub fn assign(&mut self, keys: &Chunk, hashes: Option<&[i64]>) -> Result<Vec<u32>> {
+        if keys.columns().is_empty() && self.len() == 1 {
+            return Ok(vec![0; keys.rows()]);
+        }
         match hashes.is_none().then(|| Codes::of(keys)).flatten() {
             Some(mut codes) => {
                 let groups = self.assign_each(&keys.select(&codes.first_rows()), None)?;

@@ -15,7 +15,7 @@ use super::spans::{Groups, Span, Spans};
 
 /// Frames are aggregated afresh if that reads each row about this often.
 const CHEAP_OVERLAP: u64 = 2;
-/// Doubles are added one by one, as MySQL adds them, in frames and steps of up to so many rows.
+/// Doubles and strings go in one by one, as in MySQL, in frames and steps of up to so many rows.
 const ORDERLY_ROWS: u64 = 64;
 /// A group that stays empty.
 const NO_ROWS: u32 = 0;
@@ -52,12 +52,13 @@ impl FrameAggregate {
         })
     }
 
-    fn rounds(&self) -> bool {
-        self.spans.call.ty.lane() == Lane::Real
+    /// Whether order shows: in how a sum rounds, or in which of equal strings is given.
+    fn is_orderly(&self) -> bool {
+        self.spans.call.ty.lane() != Lane::Exact
     }
 
     fn overlap_little(&self, frames: &[Range<u64>], rows: usize) -> bool {
-        let overlap = if self.rounds() && !self.grows {
+        let overlap = if self.is_orderly() && !self.grows {
             ORDERLY_ROWS
         } else {
             CHEAP_OVERLAP
@@ -72,7 +73,7 @@ impl FrameAggregate {
     }
 
     fn add_by_pivots(&mut self, results: &mut Groups, frames: &[Range<u64>]) -> Result<()> {
-        let mut plan = Steps::new(self.rounds());
+        let mut plan = Steps::new(self.is_orderly());
         let mut rest = frames;
         while let Some(first) = rest.first() {
             let pivot = if self.grows { first.start } else { first.end };

@@ -6,6 +6,9 @@ use porpoise_vector::{Column, Flat, NullBuffer, Strings, selection};
 use super::TextMemory;
 use super::node::{Input, Node};
 
+/// The most arguments of a CASE or a COALESCE that are all evaluated for all rows.
+const MOST_BLENDED: usize = 15;
+
 /// OR, which `decisive = true` decides, or AND, which `false` does.
 pub fn connective(decisive: bool, args: &mut [Node], input: Input<'_>) -> Result<Column> {
     let mut decided = vec![false; input.rows()];
@@ -64,6 +67,16 @@ fn absorb(
 }
 
 pub fn case(lane: Lane, args: &mut [Node], input: Input<'_>) -> Result<Column> {
+    if is_worth_blending(args, input)
+        && let [branches @ .., otherwise] = args
+    {
+        let mut results = otherwise.evaluate(input)?.to_flat();
+        for [condition, result] in branches.as_chunks_mut().0.iter_mut().rev() {
+            let mask = selection::true_bits(&condition.evaluate(input)?.to_flat());
+            results = results.blend(&mask, &result.evaluate(input)?.to_flat());
+        }
+        return Ok(results.into());
+    }
     let mut results = Patchwork::new(input.rows());
     let mut open = selection::all(input.rows());
     for branch in args.chunks_mut(2) {
@@ -80,6 +93,19 @@ pub fn case(lane: Lane, args: &mut [Node], input: Input<'_>) -> Result<Column> {
 }
 
 pub fn coalesce(lane: Lane, args: &mut [Node], input: Input<'_>) -> Result<Column> {
+    if is_worth_blending(args, input)
+        && let [first, rest @ ..] = args
+    {
+        let mut results = first.evaluate(input)?.to_flat();
+        for arg in rest {
+            let Some(nulls) = results.nulls() else { break };
+            results = arg
+                .evaluate(input)?
+                .to_flat()
+                .blend(nulls.inner(), &results);
+        }
+        return Ok(results.into());
+    }
     let mut results = Patchwork::new(input.rows());
     let mut open = selection::all(input.rows());
     for arg in args {
@@ -89,6 +115,13 @@ pub fn coalesce(lane: Lane, args: &mut [Node], input: Input<'_>) -> Result<Colum
         open = selection::compose(&open, selection::matching(nulls.iter().map(|valid| !valid)));
     }
     results.finish(lane, input.memory)
+}
+
+/// Whether evaluating every argument for every row is harmless, and quicker than parting the rows.
+fn is_worth_blending(args: &[Node], input: Input<'_>) -> bool {
+    input.context.fast_paths
+        && args.len() <= MOST_BLENDED
+        && args.iter().all(|arg| arg.total && arg.is_numeric)
 }
 
 /// Stands only at the root, so `input` is a whole chunk.

@@ -18,6 +18,8 @@ pub struct Node {
     lane: Lane,
     /// Whether nothing in this subtree can fail or warn.
     pub total: bool,
+    /// Whether no string occurs in it, so that it costs little for each row.
+    pub is_numeric: bool,
     reads: Reads,
 }
 
@@ -130,6 +132,7 @@ impl Node {
         let total = total && args.iter().all(|arg| arg.total);
         let reads = args.iter().fold(reads, |reads, arg| reads.and(&arg.reads));
         Node {
+            is_numeric: lane != Lane::Bytes && args.iter().all(|arg| arg.is_numeric),
             operation,
             args,
             lane,
@@ -196,12 +199,14 @@ impl Node {
                 return self.shortcuts_below(&reads);
             }
         };
-        let (lane, total, reads) = (self.lane, self.total, self.reads.clone());
+        let (lane, total, is_numeric) = (self.lane, self.total, self.is_numeric);
+        let reads = self.reads.clone();
         self.renumber(&positions);
         let renumbered = self.reads.clone();
         let shortcut = DictionaryShortcut::new(positions, self.shortcuts_below(&renumbered));
         Node {
             total,
+            is_numeric,
             reads,
             ..Node::new(Operation::Shortcut(Box::new(shortcut)), Vec::new(), lane)
         }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use porpoise_functions::Expr;
+use porpoise_functions::declare::Param;
 use porpoise_syntax::ast::{self, Ident};
-use porpoise_types::{Collation, DataType, DecimalType, Error, Result, Value};
+use porpoise_types::{Collation, DataType, DecimalType, Error, Result, Settings, Value};
 
 use super::Binder;
 use super::names::fold;
@@ -19,8 +20,6 @@ pub struct Variables {
     /// As the last pass over the statement found them.
     known: BTreeMap<String, Assigned>,
     found: BTreeMap<String, Assigned>,
-    /// Those that the first pass has read so far.
-    read: Vec<String>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -39,7 +38,6 @@ impl Variables {
         (self.found != self.known).then(|| Variables {
             known: self.found.clone(),
             found: self.found.clone(),
-            read: Vec::new(),
         })
     }
 
@@ -56,7 +54,6 @@ impl<'a> Binder<'a> {
         }
         let before = self.catalog.variable(Variable::User(&name.name))?;
         let Some(assigned) = self.statement.variables.known.get(&folded).cloned() else {
-            self.statement.variables.read.push(folded);
             return Ok(before);
         };
         let first = Expr {
@@ -71,20 +68,26 @@ impl<'a> Binder<'a> {
 
     pub(super) fn assign_variable(&mut self, name: &Ident, value: &'a ast::Expr) -> Result<Expr> {
         let (value, folded) = (self.expr(value)?, fold(&name.name));
+        let value = match value.ty.is_temporal()
+            || matches!(
+                value.ty,
+                DataType::Enum(_) | DataType::Set(_) | DataType::Json
+            ) {
+            true => Param::Text.convert(value, self.settings)?,
+            false => value,
+        };
         let before = self.catalog.variable(Variable::User(&name.name))?;
         let is_preset = self.statement.open_derived > 0
             && self.block().tables.is_empty()
             && value.is_constant();
         let variables = &mut self.statement.variables;
-        let is_new = before.as_literal() == Some(&Value::Null) && !variables.read.contains(&folded);
         let assigned = variables
             .found
             .entry(folded.clone())
             .or_insert_with(|| Assigned {
-                ty: if is_new {
-                    text_for(&value.ty)
-                } else {
-                    before.ty
+                ty: match before.ty {
+                    DataType::Null => text_for(&value.ty, self.settings),
+                    ty => ty,
                 },
                 preset: None,
                 varies: false,
@@ -119,8 +122,11 @@ impl<'a> Binder<'a> {
 }
 
 /// A variable that had no value reads as a string throughout the statement that first assigns it.
-fn text_for(assigned: &DataType) -> DataType {
-    DataType::long_text(assigned.collation())
+fn text_for(assigned: &DataType, settings: &Settings) -> DataType {
+    DataType::long_text(match assigned {
+        DataType::Text(_) | DataType::Null => assigned.collation(),
+        _ => settings.collation,
+    })
 }
 
 fn widened(ty: &DataType, assigned: &DataType) -> DataType {

@@ -14,7 +14,7 @@ pub(crate) struct UserVariables(HashMap<String, Expr>);
 impl UserVariables {
     pub fn get(&self, name: &str) -> Expr {
         let value = self.0.get(&name.to_lowercase()).cloned();
-        value.unwrap_or_else(|| Expr::null(DataType::long_text(Collation::Binary)))
+        value.unwrap_or_else(|| Expr::null(DataType::Null))
     }
 
     pub fn set(&mut self, name: &str, given: &Constant, settings: &Settings) {

@@ -245,7 +245,7 @@ mod tests {
                 let local = clock.local(instant);
                 assert_eq!(
                     (local - instant) / MICROS_PER_SECOND,
-                    offset.seconds().into()
+                    i64::from(offset.seconds())
                 );
                 match clock.instant(local) {
                     (first, Occurs::Twice) => assert_eq!(clock.local(first), local, "{name}"),

@@ -44,15 +44,13 @@ impl<'a> Definition<'a> {
     }
 
     fn named(name: &Ident, named: &'a [NamedWindow], depth: usize) -> Result<Definition<'a>> {
-        if depth > named.len().min(MAX_WINDOWS) {
-            return Err(error(
-                3580,
-                "There is a circularity in the window dependency graph.",
-            ));
-        }
         let (written, folded) = (&name.name, fold(&name.name));
         let mut found = named.iter().filter(|it| fold(&it.name.name) == folded);
         match (found.next(), found.next()) {
+            (Some(_), _) if depth > named.len().min(MAX_WINDOWS) => Err(error(
+                3580,
+                "There is a circularity in the window dependency graph.",
+            )),
             (Some(only), None) => Definition::complete(&only.name.name, &only.window, named, depth),
             (None, _) => {
                 Err(error(3579, format!("Window name '{written}' is not defined.")).at(name.span))

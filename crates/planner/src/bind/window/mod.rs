@@ -4,7 +4,7 @@ mod definition;
 mod frame;
 
 use porpoise_functions::declare::Param;
-use porpoise_functions::unify::to_common_type;
+use porpoise_functions::unify::common_type;
 use porpoise_functions::window::{Edge, Pick, Ranking, Window, WindowCall, WindowFunction};
 use porpoise_functions::{Context, Expr, aggregate, evaluate_constant};
 use porpoise_syntax::ast;
@@ -193,9 +193,9 @@ impl<'a> Binder<'a> {
         let Some(default) = rest.get(1) else {
             return self.pick_of(pick, value, name, target);
         };
-        let both = vec![self.picked(value)?, self.picked(default)?];
-        let (mut both, _) = to_common_type(both, name, self.settings)?;
-        let (default, value) = (both.remove(1), both.remove(0));
+        let (value, default) = (self.picked(value)?, self.picked(default)?);
+        let ty = common_type(&[&value.ty, &default.ty], name, self.settings)?;
+        let (value, default) = (value.cast(&ty)?, default.cast(&ty)?);
         let nullable = value.nullable;
         let [exists, found] = [Expr::boolean(true), value]
             .map(|value| self.add_window_call(WindowFunction::Pick(pick, value), name, target));
