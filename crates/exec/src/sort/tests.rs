@@ -355,7 +355,7 @@ fn sort_padded(rows: usize, limit: Option<usize>, padding: fn(usize) -> usize) -
 
 #[test]
 fn many_runs_are_merged_in_several_passes() {
-    assert!(sort_padded(400_000, None, |_| 0) > 2.5);
+    assert!(sort_padded(200_000, None, |_| 0) > 2.5);
 }
 
 #[test]

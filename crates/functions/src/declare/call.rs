@@ -16,10 +16,18 @@ impl Binding<'_> {
         &self.args[index].ty
     }
 
-    pub fn cast_arg(&mut self, index: usize, ty: &DataType) -> Result<()> {
+    pub fn convert_arg(
+        &mut self,
+        index: usize,
+        convert: impl FnOnce(Expr, &Settings) -> Result<Expr>,
+    ) -> Result<()> {
         let arg = std::mem::replace(&mut self.args[index], Expr::null(DataType::Null));
-        self.args[index] = arg.cast(ty)?;
+        self.args[index] = convert(arg, self.settings)?;
         Ok(())
+    }
+
+    pub fn cast_arg(&mut self, index: usize, ty: &DataType) -> Result<()> {
+        self.convert_arg(index, |arg, _| arg.cast(ty))
     }
 }
 

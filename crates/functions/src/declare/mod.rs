@@ -33,7 +33,7 @@ pub use kernel::{Kernel, map_exact, map_text, map_values};
 pub use output::{MAX_RESULT_BYTES, Output, Written};
 pub use param::Param;
 use porpoise_types::{Code, DataType, Error, Result, Settings};
-pub use prepared::{Prepared, PreparedRows};
+pub use prepared::{Prepared, PreparedRows, bounded};
 pub use push_down::PushDown;
 
 use crate::{Expr, ExprKind};

@@ -1,11 +1,22 @@
 //! A string argument that is worth parsing only once: a pattern, a format, a path.
 
-use porpoise_types::Value;
+use porpoise_types::{Error, Result, Value};
 use porpoise_vector::Strings;
 
 use super::{Batch, Call};
 
 type Parse<T> = dyn Fn(&[u8]) -> T + Send + Sync;
+
+/// A parsed pattern takes many times its length, outside the memory limit.
+const MAX_PATTERN_BYTES: usize = 256 << 10;
+
+/// Refuses a pattern or format that is too long to parse.
+pub fn bounded(pattern: &[u8]) -> Result<&[u8]> {
+    match pattern.len() {
+        ..=MAX_PATTERN_BYTES => Ok(pattern),
+        _ => Err(Error::unsupported("a pattern or format of over 256 KiB")),
+    }
+}
 
 /// Where parsing can fail, `T` is a `Result`, so that only a row that needs it raises the error.
 pub struct Prepared<T> {

@@ -1,7 +1,7 @@
 //! AND, OR, CASE and COALESCE, which spare an argument the rows that are already decided.
 
 use porpoise_types::{Lane, Result};
-use porpoise_vector::{Column, Flat, NullBuffer, Strings, selection};
+use porpoise_vector::{Chunk, Column, Flat, NullBuffer, Strings, selection};
 
 use super::TextMemory;
 use super::node::{Input, Node};
@@ -124,14 +124,11 @@ fn is_worth_blending(args: &[Node], input: Input<'_>) -> bool {
         && args.iter().all(|arg| arg.total && arg.is_numeric)
 }
 
-/// Stands only at the root, so `input` is a whole chunk.
-pub fn with(args: &mut [Node], input: Input<'_>) -> Result<Column> {
-    let mut chunk = input.chunk.clone();
-    for arg in args {
-        let column = arg.evaluate(input.over(&chunk))?;
-        chunk.push(column);
-    }
-    Ok(chunk.columns()[chunk.columns().len() - 1].clone())
+pub fn with(position: usize, args: &mut [Node], input: Input<'_>) -> Result<Column> {
+    let mut columns: Vec<_> = (0..position).map(|at| input.column(at)).collect();
+    columns.push(args[0].evaluate(input)?);
+    let chunk = Chunk::new(columns, input.rows());
+    args[1].evaluate(Input::whole(&chunk, input.context, input.memory))
 }
 
 /// Removes from `rows` those at the ascending positions `chosen`, and returns them.

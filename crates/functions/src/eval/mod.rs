@@ -32,7 +32,7 @@ pub struct Evaluator {
 impl Evaluator {
     /// Prepares `expr` for chunks whose columns are `layout`.
     pub fn new(expr: &Expr, layout: &[ColumnId], context: &Arc<Context>) -> Result<Evaluator> {
-        let mut root = Node::root(expr, layout, context)?;
+        let mut root = Node::compile(expr, layout, context)?;
         if context.fast_paths {
             root = root.with_dictionary_shortcuts(&reads::Reads::Much);
         }
@@ -68,7 +68,7 @@ pub fn evaluate_constant(expr: &Expr, context: &Context) -> Result<Value> {
         return Ok(value.clone());
     }
     let one_row = Chunk::new(Vec::new(), 1);
-    let mut root = Node::root(expr, &[], context)?;
+    let mut root = Node::compile(expr, &[], context)?;
     Ok(root
         .evaluate(Input::whole(
             &one_row,

@@ -30,8 +30,8 @@ enum Operation {
     Call(&'static Function, Kernel),
     Form(Form),
     Shortcut(Box<DictionaryShortcut>),
-    /// The last argument, over a chunk to which each of the others has added a column.
-    With,
+    /// The second argument, which finds the first as the column at this position.
+    With(usize),
 }
 
 /// The rows to evaluate: all of a chunk, or a selection. Results have a row for each of them.
@@ -84,22 +84,15 @@ impl<'a> Input<'a> {
 }
 
 impl Node {
-    pub fn root(expr: &Expr, layout: &[ColumnId], context: &Context) -> Result<Node> {
-        if !expr.is_volatile() {
-            return Node::compile(expr, layout, context);
+    pub fn compile(expr: &Expr, layout: &[ColumnId], context: &Context) -> Result<Node> {
+        if let Some(part) = repeated::shared_part(expr) {
+            // Halfway up, ids are clear of both the query's and a projection's own.
+            let id = ColumnId(u32::MAX / 2 + layout.len() as u32);
+            let mut body = expr.clone();
+            repeated::replace(&mut body, part, id);
+            let body = Node::compile(&body, &[layout, &[id]].concat(), context)?;
+            return body.after(part, layout, context);
         }
-        let (mut body, mut layout) = (expr.clone(), layout.to_vec());
-        let calls = repeated::extract(&mut body, &mut layout);
-        let args = calls.iter().chain([&body]);
-        let args = args.map(|arg| Node::compile(arg, &layout, context));
-        Ok(Node::new(
-            Operation::With,
-            args.collect::<Result<_>>()?,
-            expr.ty.lane(),
-        ))
-    }
-
-    fn compile(expr: &Expr, layout: &[ColumnId], context: &Context) -> Result<Node> {
         let lane = expr.ty.lane();
         match &expr.kind {
             ExprKind::Column(id) => {
@@ -118,6 +111,16 @@ impl Node {
                 ))
             }
         }
+    }
+
+    /// Has `first` evaluated before it, as one more column than `layout` has.
+    fn after(self, first: &Expr, layout: &[ColumnId], context: &Context) -> Result<Node> {
+        let (first, lane) = (Node::compile(first, layout, context)?, self.lane);
+        Ok(Node::new(
+            Operation::With(layout.len()),
+            vec![first, self],
+            lane,
+        ))
     }
 
     fn new(operation: Operation, args: Vec<Node>, lane: Lane) -> Node {
@@ -153,13 +156,17 @@ impl Node {
         context: &Context,
     ) -> Result<Node> {
         let (strict, lane) = (function.is_strict(), expr.ty.lane());
-        if strict
-            && expr
-                .args()
+        let is_null = |arg: &Expr| arg.as_literal() == Some(&Value::Null);
+        if strict && let Some(first_null) = expr.args().iter().position(is_null) {
+            // The result is known, but assignments on the way to the NULL still happen.
+            let effects = expr.args()[..first_null]
                 .iter()
-                .any(|arg| arg.as_literal() == Some(&Value::Null))
-        {
-            return Ok(Node::literal(&Value::Null, lane));
+                .filter(|arg| arg.is_volatile());
+            return effects
+                .rev()
+                .try_fold(Node::literal(&Value::Null, lane), |rest, arg| {
+                    rest.after(arg, layout, context)
+                });
         }
         let mut call = Call {
             expr,
@@ -261,7 +268,7 @@ impl Node {
             Operation::Form(Form::Case) => forms::case(self.lane, &mut self.args, input),
             Operation::Form(Form::Coalesce) => forms::coalesce(self.lane, &mut self.args, input),
             Operation::Shortcut(shortcut) => shortcut.evaluate(input),
-            Operation::With => forms::with(&mut self.args, input),
+            Operation::With(position) => forms::with(*position, &mut self.args, input),
         }
     }
 

@@ -1,34 +1,50 @@
-//! Volatile calls that a rewrite has copied, as `RAND() BETWEEN a AND b` does with its left side.
+//! Volatile operands that a rewrite has copied, as `RAND() BETWEEN a AND b` does with its left side.
 
 use std::collections::HashSet;
 
 use crate::{ColumnId, Expr};
 
-/// Takes the calls that occur more than once out of `expr`, which then reads them as further
-/// columns of `layout`. Each call may read those before it.
-pub fn extract(expr: &mut Expr, layout: &mut Vec<ColumnId>) -> Vec<Expr> {
-    let mut calls = Vec::new();
-    while let Some(call) = first_repeated(expr, &mut HashSet::new()).cloned() {
-        // Halfway up, ids are clear of both the query's and a projection's own.
-        let id = ColumnId(u32::MAX / 2 + calls.len() as u32);
-        replace(expr, &call, id);
-        layout.push(id);
-        calls.push(call);
+/// A volatile part that several of the arguments of `expr` have a copy of.
+pub fn shared_part(expr: &Expr) -> Option<&Expr> {
+    let call = shared_call(expr)?;
+    let copies = count(expr, call);
+    // What was copied along with the call may decide for which rows it is evaluated.
+    let mut part = expr;
+    loop {
+        part = part.args().iter().find(|arg| count(arg, call) > 0)?;
+        if count(expr, part) * count(part, call) == copies {
+            return Some(part);
+        }
     }
-    calls
 }
 
-/// Looks at arguments first, so what it finds has no repeated call within.
-fn first_repeated<'a>(expr: &'a Expr, seen: &mut HashSet<u64>) -> Option<&'a Expr> {
-    let within = expr.args().iter().find_map(|arg| first_repeated(arg, seen));
-    within.or_else(|| (expr.occurrence != 0 && !seen.insert(expr.occurrence)).then_some(expr))
+fn shared_call(expr: &Expr) -> Option<&Expr> {
+    let mut earlier = HashSet::new();
+    for arg in expr.args() {
+        let mut calls = Vec::new();
+        arg.walk(&mut |part| calls.extend((part.occurrence != 0).then_some(part)));
+        // Backwards, a call comes before those that it is an argument of.
+        if let Some(call) = calls.iter().rev().find(|call| earlier.contains(*call)) {
+            return Some(call);
+        }
+        earlier.extend(calls);
+    }
+    None
 }
 
-fn replace(expr: &mut Expr, call: &Expr, id: ColumnId) {
-    if expr.occurrence == call.occurrence {
-        *expr = Expr::column(id, call.ty.clone(), call.nullable);
+fn count(expr: &Expr, part: &Expr) -> usize {
+    if expr == part {
+        return 1;
+    }
+    expr.args().iter().map(|arg| count(arg, part)).sum()
+}
+
+/// Has `expr` read column `id` for each copy of `part`.
+pub fn replace(expr: &mut Expr, part: &Expr, id: ColumnId) {
+    if expr == part {
+        *expr = Expr::column(id, part.ty.clone(), part.nullable);
     }
     for arg in expr.args_mut() {
-        replace(arg, call, id);
+        replace(arg, part, id);
     }
 }

@@ -15,6 +15,7 @@ const MAX_TEXT: usize = 192;
 pub struct Written {
     text: Option<Arc<(String, Option<Span>)>>,
     is_condition: bool,
+    is_variable: bool,
 }
 
 impl PartialEq for Written {
@@ -49,6 +50,16 @@ impl Expr {
     /// Whether it is `true` or `false` as JSON, rather than a number.
     pub(crate) fn is_written_as_condition(&self) -> bool {
         self.written.is_condition
+    }
+
+    /// Notes that it stands for a user variable, which MySQL takes for no constant and no column.
+    pub fn written_as_variable(mut self) -> Expr {
+        self.written.is_variable = true;
+        self
+    }
+
+    pub(crate) fn reads_variable(&self) -> bool {
+        self.written.is_variable || self.args().iter().any(Expr::reads_variable)
     }
 
     /// The error that `make` gives for this expression's text, pointing at its place.

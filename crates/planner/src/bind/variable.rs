@@ -48,6 +48,10 @@ impl Variables {
 
 impl<'a> Binder<'a> {
     pub(super) fn user_variable(&mut self, name: &Ident) -> Result<Expr> {
+        Ok(self.variable_value(name)?.written_as_variable())
+    }
+
+    fn variable_value(&mut self, name: &Ident) -> Result<Expr> {
         let folded = fold(&name.name);
         if let Some(input) = self.row_variable(&folded) {
             return Ok(self.use_input(0, input, name.span));

@@ -103,11 +103,6 @@ fn unsupported_features_are_named() {
     for (sql, feature) in [
         ("select sum(a) over (groups 1 preceding) from t", "GROUPS"),
         ("select lag(a) ignore nulls over w from t", "IGNORE NULLS"),
-        ("select @a := 1", ":="),
-        (
-            "select group_concat(a order by b) from t",
-            "GROUP_CONCAT with ORDER BY",
-        ),
         ("select 1 into @a", "SELECT ... INTO"),
         ("select a from t for update skip locked", "SKIP LOCKED"),
         (

@@ -126,8 +126,7 @@ fn result_type(call: &mut Binding<'_>, count: usize) -> Result<DataType> {
         return Ok(ty);
     }
     for index in 0..count {
-        let arg = Param::Int.convert(call.args.remove(index), call.settings)?;
-        call.args.insert(index, arg);
+        call.convert_arg(index, |arg, settings| Param::Int.convert(arg, settings))?;
     }
     Ok(integer_result(true))
 }

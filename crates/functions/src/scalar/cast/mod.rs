@@ -72,7 +72,9 @@ fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
 /// MySQL reads a number from a TEXT or BLOB column without complaining of what follows it.
 fn reads_text_column(call: &Call<'_>) -> bool {
     let arg = &call.args()[0];
-    arg.as_column().is_some() && matches!(arg.ty, DataType::Text(ty) if ty.kind == TextKind::Large)
+    arg.as_column().is_some()
+        && !arg.reads_variable()
+        && matches!(arg.ty, DataType::Text(ty) if ty.kind == TextKind::Large)
 }
 
 #[derive(Clone)]

@@ -68,6 +68,9 @@ pub fn align(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
         compare_by_keys(&mut call.args, call.settings)?;
     }
     let adapted = adapt(call, purpose);
+    if purpose.is_operator() {
+        read_year_as_date(call)?;
+    }
     let has = |family| {
         call.args
             .iter()
@@ -96,6 +99,22 @@ pub fn align(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
         as_text(call)?;
     }
     type_nulls(call);
+    Ok(())
+}
+
+/// Beside a date, a YEAR stands for day 0 of its month 0. Both are then compared as numbers.
+fn read_year_as_date(call: &mut Binding<'_>) -> Result<()> {
+    for (year, other) in [(0, 1), (1, 0)] {
+        let factor: i64 = match (call.arg_type(year), call.arg_type(other)) {
+            (DataType::Year, DataType::Date) => 10_000,
+            (DataType::Year, DataType::DateTime(_) | DataType::Timestamp(_)) => 10_000_000_000,
+            _ => continue,
+        };
+        let factor = Expr::literal(Value::int(factor), DataType::BIGINT);
+        call.convert_arg(year, |year, settings| {
+            Expr::call("*", vec![year, factor], settings)
+        })?;
+    }
     Ok(())
 }
 

@@ -26,16 +26,6 @@ pub fn is_binary(ty: &DataType) -> bool {
     *ty != DataType::Null && ty.charset() == Charset::Binary
 }
 
-pub fn replace(
-    call: &mut Binding<'_>,
-    index: usize,
-    convert: impl FnOnce(Expr) -> Result<Expr>,
-) -> Result<()> {
-    let arg = std::mem::replace(&mut call.args[index], Expr::null(DataType::Null));
-    call.args[index] = convert(arg)?;
-    Ok(())
-}
-
 /// Makes JSON of an argument that must be a document or the text of one.
 pub fn document(call: &mut Binding<'_>, index: usize) -> Result<()> {
     if matches!(call.arg_type(index), DataType::Json | DataType::Null) {
@@ -45,7 +35,7 @@ pub fn document(call: &mut Binding<'_>, index: usize) -> Result<()> {
     let name = Expr::literal(name, text_type(0));
     let number = Expr::literal(Value::int(index as u64 + 1), DataType::BIGINT);
     let settings = call.settings;
-    replace(call, index, |text| {
+    call.convert_arg(index, |text, _| {
         Expr::call("json_document", vec![text, name, number], settings)
     })
 }
@@ -58,14 +48,14 @@ pub fn on_document(call: &mut Binding<'_>, result: DataType) -> Result<DataType>
 /// Makes JSON of a value that is to go into a document, where NULL is `null`.
 pub fn element(call: &mut Binding<'_>, index: usize) -> Result<()> {
     let settings = call.settings;
-    replace(call, index, |value| {
+    call.convert_arg(index, |value, _| {
         Expr::call("json_element", vec![value], settings)
     })
 }
 
 pub fn text(call: &mut Binding<'_>, index: usize) -> Result<()> {
     let settings = call.settings;
-    replace(call, index, |arg| Param::Text.convert(arg, settings))
+    call.convert_arg(index, |arg, _| Param::Text.convert(arg, settings))
 }
 
 /// Checks that the arguments from `first` on come in pairs.

@@ -38,7 +38,7 @@ fn returns_json(_: &mut Binding<'_>) -> Result<DataType> {
 }
 
 fn value_rule(call: &mut Binding<'_>) -> Result<DataType> {
-    args::replace(call, 0, |value| match value.ty {
+    call.convert_arg(0, |value, _| match value.ty {
         _ if value.is_written_as_condition() => value.cast(&DataType::Json),
         // Only a column is of the type BINARY, although a cast pads as one does.
         DataType::Text(text) if text.kind == TextKind::Fixed && is_cast(&value) => {

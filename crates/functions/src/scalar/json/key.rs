@@ -66,7 +66,7 @@ pub fn compare_by_keys(operands: &mut Vec<Expr>, settings: &Settings) -> Result<
 /// Makes JSON of the first argument, whatever its type.
 pub fn on_value(call: &mut Binding<'_>, result: DataType) -> Result<DataType> {
     let settings = call.settings;
-    args::replace(call, 0, |value| match value.ty {
+    call.convert_arg(0, |value, _| match value.ty {
         DataType::Json => Ok(value),
         _ => Expr::call("json_scalar", vec![value], settings),
     })?;

@@ -11,8 +11,8 @@ use crate::scalar::arithmetic::{
     Digits, Integer, Rounding, convert_number, first_outside, integer_result, magnitude_bits,
     overflow, scale_up,
 };
+use crate::scalar::constant::typing_value;
 use crate::scalar::operands::{holds_for_all, map_each};
-use crate::scalar::string::typing::constant;
 
 /// More places than this, on either side of the point, change no result.
 const MAX_PLACES: i32 = 400;
@@ -44,7 +44,7 @@ pub fn places_type(rounding: Rounding, call: &mut Binding<'_>) -> Result<DataTyp
         DataType::Decimal(from) => from,
         _ => return Ok(DataType::DOUBLE),
     };
-    let Some(places) = constant(call, 1).map(|value| places_of(&value)) else {
+    let Some(places) = typing_value(&call.args[1], call.settings).map(|it| places_of(&it)) else {
         return Ok(DataType::decimal(from.precision, from.scale));
     };
     let scale = places.clamp(0, from.scale.into()) as u8;

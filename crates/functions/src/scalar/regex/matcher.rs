@@ -19,7 +19,7 @@ use crate::declare::{Batch, Call};
 pub struct Matchers {
     /// A batch takes one for itself, so a thread compiles a constant pattern once and locks
     /// nothing for a row.
-    idle: Pool<Option<Box<Matcher>>>,
+    idle: Pool<Recent>,
     function: &'static str,
     /// Where the match type is among the arguments, if it is given.
     match_type: usize,
@@ -38,7 +38,7 @@ impl Matchers {
     ) -> Matchers {
         let is_fixed = |index| index >= call.args().len() || call.constant(index).is_some();
         Matchers {
-            idle: Pool::new(|| None),
+            idle: Pool::new(Vec::new),
             function,
             match_type,
             is_constant: is_fixed(1) && is_fixed(match_type),
@@ -58,11 +58,11 @@ impl Matchers {
         Rows {
             call: self,
             batch,
-            latest: self.idle.get(),
+            recent: self.idle.get(),
         }
     }
 
-    fn parse(&self, source: &[u8], match_type: &[u8]) -> Result<Box<Matcher>> {
+    fn parse(&self, source: &[u8], match_type: &[u8]) -> Result<Matcher> {
         let mut flags = Flags {
             ignore_case: self.ignore_case,
             ..Flags::default()
@@ -80,24 +80,27 @@ impl Matchers {
             }
         }
         let pattern = syntax::parse(well_formed(&self.encoding.decode(source))?, flags)?;
-        Ok(Box::new(Matcher {
+        Ok(Matcher {
             source: source.to_vec(),
             match_type: match_type.to_vec(),
             limits: Limits::of(&pattern.root),
             required: Required::of(&pattern.root),
             pattern,
             engines: Default::default(),
-        }))
+        })
     }
 }
 
-/// The pattern that a thread compiled last.
-type Slot = Option<Box<Matcher>>;
+/// The patterns that a thread compiled last, the newest at the end.
+type Recent = Vec<Matcher>;
+
+/// Enough for a join with a small table of rules.
+const KEPT_PATTERNS: usize = 16;
 
 pub struct Rows<'a> {
     call: &'a Matchers,
     batch: &'a Batch<'a>,
-    latest: PoolGuard<'a, Slot, fn() -> Slot>,
+    recent: PoolGuard<'a, Recent, fn() -> Recent>,
 }
 
 impl<'a> Rows<'a> {
@@ -111,13 +114,20 @@ impl<'a> Rows<'a> {
             let match_type = is_given.then(|| batch.texts(call.match_type).get(row));
             (batch.texts(1).get(row), match_type.unwrap_or_default())
         };
-        let is_current = |it: &Matcher| (&it.source[..], &it.match_type[..]) == arguments();
-        let matcher = match self.latest.take() {
-            Some(latest) if call.is_constant || is_current(&latest) => latest,
-            _ => call.parse(arguments().0, arguments().1)?,
+        let is_wanted =
+            |it: &Matcher| call.is_constant || (&it.source[..], &it.match_type[..]) == arguments();
+        let position = match self.recent.iter().rposition(is_wanted) {
+            Some(position) => position,
+            None => {
+                if self.recent.len() == KEPT_PATTERNS {
+                    self.recent.remove(0);
+                }
+                self.recent.push(call.parse(arguments().0, arguments().1)?);
+                self.recent.len() - 1
+            }
         };
         let text = call.encoding.decode(batch.texts(0).get(row));
-        Ok((text, self.latest.insert(matcher)))
+        Ok((text, &mut self.recent[position]))
     }
 }
 

@@ -40,8 +40,7 @@ fn result_type(call: &mut Binding<'_>) -> Result<DataType> {
     } else {
         Param::Number
     };
-    let number = param.convert(call.args.remove(0), call.settings)?;
-    call.args.insert(0, number);
+    call.convert_arg(0, |arg, settings| param.convert(arg, settings))?;
     if let Some(locale) = call.args.get_mut(2).filter(|locale| locale.nullable) {
         // NULL is just another unknown locale.
         let word = Expr::literal(Value::bytes("NULL"), locale.ty.clone());

@@ -7,7 +7,7 @@ use porpoise_vector::{Extent, Flat, Strings};
 
 use super::typing::{compared_under, constant, convert_args, derivation};
 use crate::Expr;
-use crate::declare::{Binding, Call, Function, Kernel, Param, Prepared, PushDown};
+use crate::declare::{Binding, Call, Function, Kernel, Param, Prepared, PushDown, bounded};
 
 const DEFAULT_ESCAPE: &[u8] = b"\\";
 
@@ -68,20 +68,23 @@ fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
         .and_then(Value::as_bytes)
         .unwrap_or(DEFAULT_ESCAPE)
         .to_vec();
-    let parse = move |pattern: &[u8]| Pattern::new(pattern, &escape, collation);
+    let parse = move |pattern: &[u8]| -> Result<Pattern> {
+        Ok(Pattern::new(bounded(pattern)?, &escape, collation))
+    };
 
     if call.fast_paths
         && let Some(pattern) = call.take_constant(1).and_then(Value::as_bytes)
     {
-        let pattern = parse(pattern);
+        let pattern = parse(pattern)?;
         return Kernel::total(move |batch| match_all(&pattern, batch.texts(0)));
     }
     let patterns = Prepared::new(call, 1, parse);
-    Kernel::total(move |batch| {
-        let mut patterns = patterns.rows(batch);
-        let matches = |(row, text)| i8::from(patterns.get(row).matches(text));
-        let rows = batch.texts(0).iter().enumerate();
-        rows.map(matches).collect::<Vec<_>>().into()
+    Kernel::fallible(move |batch| {
+        let (texts, mut patterns) = (batch.texts(0), patterns.rows(batch));
+        batch.numbers(|row| {
+            let pattern = patterns.get(row).as_ref().map_err(Error::clone)?;
+            Ok(Some(i8::from(pattern.matches(texts.get(row)))))
+        })
     })
 }
 

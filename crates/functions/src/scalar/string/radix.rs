@@ -49,8 +49,7 @@ fn from_decimal(mut args: Vec<Expr>, base: u8, settings: &Settings) -> Result<Ex
 
 fn result_type(call: &mut Binding<'_>) -> Result<DataType> {
     if !matches!(call.arg_type(0), DataType::Bit(_)) {
-        let digits = Param::Bytes.convert(call.args.remove(0), call.settings)?;
-        call.args.insert(0, digits);
+        call.convert_arg(0, |arg, settings| Param::Bytes.convert(arg, settings))?;
     }
     Ok(connection_text(u64::BITS + 1, call.settings))
 }

@@ -10,8 +10,9 @@ use porpoise_types::{
 };
 
 use super::encoding::reread;
+use crate::Expr;
 use crate::declare::{Binding, Param};
-use crate::{Context, Expr, evaluate_constant};
+use crate::scalar::constant::constant_value;
 
 /// The most bytes that a VARCHAR holds. A result that may be longer is a TEXT or a BLOB.
 const MAX_VARYING_BYTES: u32 = 65_535;
@@ -141,15 +142,9 @@ pub fn string_type(characters: u32, (collation, coercibility): Derivation) -> Te
     }
 }
 
-/// The value of an argument that reads no column. Its warnings and errors are left for the
-/// statement to raise when it runs.
+/// The value of an argument, if it is given and constant.
 pub fn constant(call: &Binding<'_>, index: usize) -> Option<Value> {
-    value_of(call.args.get(index)?, call.settings)
-}
-
-fn value_of(arg: &Expr, settings: &Settings) -> Option<Value> {
-    let value = || evaluate_constant(arg, &Context::new(settings.clone())).ok();
-    arg.is_constant().then(value)?
+    constant_value(call.args.get(index)?, call.settings)
 }
 
 /// Lets the first `count` arguments be read as strings of `collation`.
@@ -181,7 +176,7 @@ pub fn check_constants(
         if charset == Charset::Binary || charset.includes(from) {
             continue;
         }
-        match value_of(operand, settings) {
+        match constant_value(operand, settings) {
             Some(Value::Bytes(text)) if from != Charset::Binary && !charset.is_valid(&text) => {
                 let of = |operand: &&Expr| {
                     let text = Param::Text.convert(Expr::null(operand.ty.clone()), settings)?;

@@ -10,8 +10,9 @@ use porpoise_vector::{Values, Width};
 
 use super::incorrect_value;
 use super::read::PACKED;
+use crate::Expr;
 use crate::declare::{Batch, Binding, Param};
-use crate::{Context, Expr, evaluate_constant};
+use crate::scalar::constant::typing_value;
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
 /// What a number of seconds is cast to. MySQL too reads nine digits of fraction.
@@ -65,16 +66,6 @@ impl Binding<'_> {
         self.convert_arg(index, |arg, settings| {
             Param::Int.convert(arg, settings)?.cast(&DataType::BIGINT)
         })
-    }
-
-    pub(super) fn convert_arg(
-        &mut self,
-        index: usize,
-        convert: impl FnOnce(Expr, &Settings) -> Result<Expr>,
-    ) -> Result<()> {
-        let arg = std::mem::replace(&mut self.args[index], Expr::null(DataType::Null));
-        self.args[index] = convert(arg, self.settings)?;
-        Ok(())
     }
 }
 
@@ -150,10 +141,8 @@ fn written_digits(arg: &Expr, settings: &Settings, count: impl Fn(&[u8]) -> Opti
     written.unwrap_or_else(|| fraction_digits(&arg.ty))
 }
 
-/// Its warnings and errors are left for the statement to raise when it runs.
 pub fn constant_text(arg: &Expr, settings: &Settings) -> Option<Value> {
-    let value = || evaluate_constant(arg, &Context::new(settings.clone())).ok();
-    (matches!(arg.ty, DataType::Text(_)) && arg.is_constant()).then(value)?
+    matches!(arg.ty, DataType::Text(_)).then(|| typing_value(arg, settings))?
 }
 
 /// A number of seconds. Both parts have its sign, and the whole part saturates.

@@ -20,10 +20,10 @@ mod read;
 pub use extract::COMPUTED_YEAR;
 use porpoise_types::temporal::IntervalUnit;
 use porpoise_types::{
-    Code, Coercibility, DataType, Error, IntSize, IntType, Result, Settings, TextKind, TextType,
-    Value,
+    Code, Coercibility, DataType, Error, Result, Settings, TextKind, TextType, Value,
 };
 
+use super::string::typing::integer_type;
 use crate::{Expr, Function};
 
 pub const TABLES: &[&[Function]] = &[
@@ -44,13 +44,6 @@ fn unit_argument(arg: &Expr) -> Result<IntervalUnit> {
     let name = arg.as_literal().and_then(Value::as_bytes);
     let unknown = || Error::new(Code::WRONG_ARGUMENTS, "Incorrect unit of time");
     name.and_then(IntervalUnit::from_name).ok_or_else(unknown)
-}
-
-fn integer_type(digits: u8) -> DataType {
-    DataType::Int(IntType {
-        digits,
-        ..IntType::new(IntSize::Big, false)
-    })
 }
 
 /// Text that a function makes up itself.

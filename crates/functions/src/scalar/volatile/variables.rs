@@ -1,6 +1,6 @@
 //! User variables that change while a statement runs. The first argument is the name.
 
-use porpoise_types::{Result, Value, convert};
+use porpoise_types::{DataType, DecimalType, Result, Value, convert};
 use porpoise_vector::Flat;
 
 use crate::declare::{Call, Function, Kernel, Nulls, Param, Stability};
@@ -52,11 +52,22 @@ fn read(call: &mut Call<'_>) -> Result<Kernel> {
         };
         let value = convert::cast(
             value.as_ref(),
-            from,
+            &with_held_digits(from),
             &ty,
             &batch.context.settings,
             &mut drop,
         )?;
         Ok(Flat::from_values(ty.lane(), [value.as_ref()]).repeat(batch.rows))
     })
+}
+
+/// A variable shows the digits that a quotient hides.
+fn with_held_digits(ty: &DataType) -> DataType {
+    match *ty {
+        DataType::Decimal(decimal) => DataType::Decimal(DecimalType {
+            scale: decimal.held,
+            ..decimal
+        }),
+        _ => ty.clone(),
+    }
 }

@@ -15,6 +15,9 @@ use crate::logical::{JoinKind, Plan};
 impl<'a> Binder<'a> {
     pub(super) fn scalar_subquery(&mut self, query: &'a ast::Query, span: Span) -> Result<Operand> {
         let rows = self.subquery(query, Purpose::Values)?;
+        if let Some(constant) = bare_constant(&rows) {
+            return Ok(Operand::from_values(vec![constant.clone()]));
+        }
         if rows.count == Count::Any {
             return self.checked_single_row(rows, span);
         }
@@ -190,4 +193,14 @@ fn for_existence(mut plan: Plan) -> Plan {
             _ => return plan,
         };
     }
+}
+
+/// The value of a subquery such as `(SELECT 2)`, which type rules take for the constant it is.
+fn bare_constant(rows: &Rows) -> Option<&Expr> {
+    let (Plan::Map { input, columns }, [id]) = (&rows.plan, &rows.ids()[..]) else {
+        return None;
+    };
+    let is_one_row = matches!(&**input, Plan::Values { rows, .. } if rows.len() == 1);
+    let (_, value) = columns.iter().find(|(own, _)| own == id)?;
+    (is_one_row && value.is_constant()).then_some(value)
 }

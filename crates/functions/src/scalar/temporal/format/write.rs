@@ -8,7 +8,7 @@ use porpoise_vector::{Extent, Flat, Strings};
 
 use super::names;
 use super::pattern::{self, Field, Piece};
-use crate::declare::{Batch, Binding, Call, Kernel, Output, Prepared, Written};
+use crate::declare::{Batch, Binding, Call, Kernel, Output, Prepared, Written, bounded};
 use crate::scalar::string::typing::{derivation, string_type};
 
 /// How many times as long as a format that is not known MySQL takes the result to be.
@@ -40,14 +40,14 @@ pub fn result_type(call: &mut Binding<'_>) -> Result<DataType> {
 
 pub fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
     let is_time = matches!(call.arg_type(0), DataType::Time(_));
-    let formats = Prepared::new(call, 1, move |format| {
-        let pieces = pattern::parse(format);
+    let formats = Prepared::new(call, 1, move |format| -> Result<_> {
+        let pieces = pattern::parse(bounded(format)?);
         let needs_day =
             |piece| matches!(piece, &(Piece::Suffix | Piece::Number(Field::DayOfYear, _)));
         let is_null = pieces.is_empty() || (is_time && pieces.iter().any(needs_day));
-        (!is_null).then_some(pieces)
+        Ok((!is_null).then_some(pieces))
     });
-    if let Some(Some(pieces)) = formats.constant()
+    if let Some(Ok(Some(pieces))) = formats.constant()
         && call.fast_paths
         && !is_time
         && let Some(template) = Template::new(pieces)
@@ -64,8 +64,9 @@ pub fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
                 false => (DateTime(values[row]).date(), DateTime(values[row]).time()),
             };
             match formats.get(row) {
-                Some(pieces) => writer.write(pieces, date, time, out),
-                None => Ok(Written::Null),
+                Ok(Some(pieces)) => writer.write(pieces, date, time, out),
+                Ok(None) => Ok(Written::Null),
+                Err(error) => Err(error.clone()),
             }
         })
     })
