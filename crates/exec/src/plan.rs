@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use porpoise_functions::aggregate::AggregateCall;
 use porpoise_functions::declare::Stability;
+use porpoise_functions::json_table::JsonTable;
 use porpoise_functions::window::Window;
 use porpoise_functions::{ColumnId, ColumnTable, Expr};
 use porpoise_types::Collation;
@@ -69,6 +70,8 @@ pub enum Op {
     /// Its inputs are the start and the step, and these their columns that become the output.
     Recursive(Recursion, Vec<Vec<ColumnId>>),
     Recurrence(Recurrence),
+    /// JSON_TABLE of a document. Its output is some of its input's columns, then the table's.
+    Unnest(Expr, Arc<JsonTable>),
 }
 
 /// A recursive common table expression: a start, and a step that runs until it gives no row.

@@ -18,6 +18,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use porpoise_functions::declare::Stability;
+use porpoise_functions::json_table::JsonTable;
 use porpoise_functions::{ColumnId, Context, Evaluator, Expr, evaluate_constant};
 use porpoise_memory::Pool;
 use porpoise_types::{Error, Result};
@@ -29,7 +30,7 @@ pub use query::QueryStream;
 
 use crate::Engine;
 use crate::join::JoinFilter;
-use crate::operators::{Collect, Projection, Projector, RowByRow, Selection, replay};
+use crate::operators::{Collect, Projection, Projector, RowByRow, Selection, Unnest, replay};
 use crate::pipeline::{Feed, Run, Sink};
 use crate::plan::{JoinFilterId, Node, Op, PhysicalPlan, Scan};
 use crate::scan::TableScan;
@@ -68,6 +69,7 @@ impl Executor<'_> {
             }
             Op::Limit { offset, count, per } => self.limit(node, (*offset, *count), per)?,
             Op::Window(window) => vec![self.with_order(true, |it| it.window(node, window))?],
+            Op::Unnest(document, table) => self.unnest(node, document, table)?,
             Op::Recursive(recursion, sources) => vec![self.recursive(node, *recursion, sources)?],
             Op::Recurrence(recurrence) => vec![self.recurrence(node, *recurrence)?],
             Op::Union(columns) => self.union(node, columns)?,
@@ -227,6 +229,37 @@ impl Executor<'_> {
             .feeds_for(input, exprs)?
             .into_iter()
             .map(extend)
+            .collect())
+    }
+
+    fn unnest(
+        &mut self,
+        node: &Node,
+        document: &Expr,
+        table: &Arc<JsonTable>,
+    ) -> Result<Vec<Feed>> {
+        let mut exprs = self.references(&node.output[..node.output.len() - table.types.len()]);
+        exprs.insert(0, document.clone());
+        let (table, context) = (table.clone(), self.context.clone());
+        let (pool, chunk_rows) = (
+            self.meter(node).pool().clone(),
+            self.engine.sizes().chunk_rows,
+        );
+        let unnest = move |child| -> Box<dyn crate::pipeline::Operator> {
+            Box::new(Unnest {
+                child,
+                table: table.clone(),
+                context: context.clone(),
+                chunk_rows,
+                memory: pool.reservation(),
+                unread: Chunk::default(),
+                results: Chunk::default(),
+            })
+        };
+        let feeds = self.project(&node.inputs[0], &exprs)?;
+        Ok(feeds
+            .into_iter()
+            .map(|feed| feed.then(unnest.clone()))
             .collect())
     }
 

@@ -6,6 +6,7 @@ mod projection;
 mod refill;
 mod row_by_row;
 mod selection;
+mod unnest;
 
 pub use collect::{Collect, replay};
 pub use limit::Limit;
@@ -13,3 +14,4 @@ pub use projection::{Projection, Projector};
 pub use refill::Refill;
 pub use row_by_row::{RowByRow, RowLimit};
 pub use selection::Selection;
+pub use unnest::Unnest;
