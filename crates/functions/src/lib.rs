@@ -10,6 +10,7 @@ mod context;
 pub mod declare;
 mod eval;
 mod expr;
+pub mod json_table;
 pub mod reference;
 pub mod registry;
 mod scalar;

@@ -103,6 +103,7 @@ impl<'a> Explainer<'a> {
             }
             Op::Union(_) => "Union all".to_owned(),
             Op::Window(window) => self.window_title(window),
+            Op::Unnest(document, _) => format!("JSON table of {}", self.expr(document)),
             Op::Recursive(..) => "Recursion: a start, and a step that repeats".to_owned(),
             Op::Recurrence(recurrence) if recurrence.all => "All rounds so far".to_owned(),
             Op::Recurrence(_) => "The latest round".to_owned(),

@@ -36,7 +36,10 @@ impl FoundRows {
             Statement::Show(show) => !matches!(show, Show::Warnings),
             Statement::Insert(insert) => selects(insert),
             Statement::Explain { analyze, .. } => *analyze,
-            Statement::Update(_) | Statement::Export { .. } => true,
+            Statement::Update(_)
+            | Statement::Export { .. }
+            | Statement::Fetch { .. }
+            | Statement::Do(_) => true,
             _ => false,
         };
         if sets_it {

@@ -73,6 +73,7 @@ pub enum Clause {
     GlobalOrderBy,
     WindowPartition,
     WindowOrder,
+    TableFunction,
 }
 
 impl Clause {
@@ -87,13 +88,14 @@ impl Clause {
             Clause::Having => "having clause",
             Clause::OrderBy | Clause::GlobalOrderBy => "order clause",
             Clause::WindowPartition => "window partition by",
+            Clause::TableFunction => "a table function argument",
             Clause::WindowOrder => "window order by",
         }
     }
 
     pub fn allows_aggregates(self) -> bool {
-        use Clause::{From, GroupBy, On, Value, Where};
-        !matches!(self, Value | From | On | Where | GroupBy)
+        use Clause::{From, GroupBy, On, TableFunction, Value, Where};
+        !matches!(self, Value | From | TableFunction | On | Where | GroupBy)
     }
 }
 

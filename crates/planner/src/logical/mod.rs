@@ -11,6 +11,7 @@ use std::sync::Arc;
 pub use porpoise_exec::plan::{JoinKind, Recurrence, Recursion, SortKey};
 use porpoise_exec::source::Source;
 use porpoise_functions::aggregate::AggregateCall;
+use porpoise_functions::json_table::JsonTable;
 use porpoise_functions::window::Window;
 use porpoise_functions::{ColumnId, ColumnTable, Expr};
 pub use traverse::{ColumnSet, reads_any, reads_only};
@@ -76,6 +77,13 @@ pub enum Plan {
     Window {
         input: Box<Plan>,
         window: Window,
+    },
+    /// Pairs each row with those that JSON_TABLE makes of its document.
+    Unnest {
+        input: Box<Plan>,
+        document: Expr,
+        table: Arc<JsonTable>,
+        columns: Vec<ColumnId>,
     },
     /// Like a union of two inputs, the start and the step.
     Recursive {

@@ -20,6 +20,7 @@ macro_rules! inputs {
             | Plan::Aggregate { input, .. }
             | Plan::Sort { input, .. }
             | Plan::Window { input, .. }
+            | Plan::Unnest { input, .. }
             | Plan::Limit { input, .. } => vec![$($borrow)+ **input],
             Plan::Join(join) => vec![$($borrow)+ join.left, $($borrow)+ join.right],
             Plan::Union { inputs, .. } | Plan::Recursive { inputs, .. } => {
@@ -43,6 +44,7 @@ macro_rules! exprs {
                 let args = aggregates.$iter().flat_map(|(_, call)| call.args.$iter());
                 keys.$iter().map(|(_, key)| key).chain(args).collect()
             }
+            Plan::Unnest { document, .. } => vec![document],
             Plan::Window { window, .. } => window.$exprs(),
             _ => Vec::new(),
         }
@@ -113,6 +115,10 @@ impl Plan {
             | Plan::Union { columns, .. }
             | Plan::Recursive { columns, .. }
             | Plan::Recurrence { columns, .. } => output.extend(columns),
+            Plan::Unnest { input, columns, .. } => {
+                input.add_output(output);
+                output.extend(columns);
+            }
             Plan::Window { input, window } => {
                 input.add_output(output);
                 output.extend(window.calls.iter().map(|(id, _)| id));

@@ -15,6 +15,8 @@ use crate::logical::{ColumnSet, Plan, Scan, SortKey};
 
 /// What a round of a recursion is taken to give, and how many rounds it is taken to have.
 const ROUND_ROWS: f64 = 10.0;
+/// What JSON_TABLE is taken to make of a document.
+const DOCUMENT_ROWS: f64 = 4.0;
 
 pub struct Lowering<'a> {
     pub columns: &'a ColumnTable,
@@ -73,6 +75,17 @@ impl Lowering<'_> {
                 per,
             } => self.limit(*input, (offset, count), per, wanted),
             Plan::Union { inputs, columns } => self.union(inputs, columns, wanted),
+            Plan::Unnest {
+                input,
+                document,
+                table,
+                columns,
+            } => {
+                let input = self.lower(*input, &with_reads(wanted, [&document]))?;
+                let output = [input.kept(wanted), columns].concat();
+                let estimate = Estimate::exactly(input.estimate.rows * DOCUMENT_ROWS);
+                Ok(self.node(Op::Unnest(document, table), vec![input], output, estimate))
+            }
             Plan::Window { input, window } => self.window(*input, window, wanted),
             Plan::Recursive {
                 recursion,

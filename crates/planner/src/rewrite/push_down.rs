@@ -53,6 +53,10 @@ impl PushDown<'_> {
                 let movable = |condition: &Expr| self.keeps_groups_whole(condition, keys, &plan);
                 self.through(keys, conditions, movable)
             }
+            Plan::Unnest { ref columns, .. } => {
+                let own = columns.iter().copied().collect();
+                self.through(&[], conditions, |it| !reads_any(it, &own))
+            }
             Plan::Window { ref window, .. } => {
                 let keys = window
                     .partition

@@ -4,6 +4,7 @@ mod canonical;
 mod change;
 mod define;
 mod export;
+mod fetch;
 mod insert;
 mod load;
 mod name;
@@ -45,6 +46,10 @@ fn dispatch(session: &mut Session, statement: &Statement) -> Result<Outcome> {
         Statement::Query(query) => return query::select(session, query),
         Statement::Export { query, path } => return export::run(session, query, path),
         Statement::Explain { analyze, query } => return query::explain(session, query, *analyze),
+        Statement::Fetch { query, variables } => {
+            return fetch::into_variables(session, query, variables);
+        }
+        Statement::Do(query) => fetch::discard(session, query)?,
         Statement::Show(show) => return show::run(session, show),
         Statement::Insert(insert) => return insert::run(session, insert),
         Statement::Update(update) => return change::update(session, update),

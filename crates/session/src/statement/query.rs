@@ -1,5 +1,6 @@
 //! Queries and EXPLAIN, and the steps of a query that other statements share.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use porpoise_exec::QueryStream;
@@ -18,12 +19,22 @@ use crate::variables::Constant;
 use crate::{Outcome, ResultSet, Session};
 
 pub(super) fn select(session: &mut Session, query: &ast::Query) -> Result<Outcome> {
-    let (tally, query) = Tally::of(query, &session.diagnostics);
+    let query = with_default_limit(query, session.system.select_limit);
+    let (tally, query) = Tally::of(&query, &session.diagnostics);
     let BoundQuery { query, columns } = bind_reading(session, &query)?;
     let stream = start(session, query)?;
     session.found_rows = tally.found_rows();
     let rows = ResultSet::running(session, columns, stream, Some(tally));
     Ok(Outcome::Rows(rows))
+}
+
+/// `sql_select_limit` applies to a query that has no LIMIT of its own.
+fn with_default_limit(query: &ast::Query, count: u64) -> Cow<'_, ast::Query> {
+    let mut query = Cow::Borrowed(query);
+    if count < u64::MAX && query.limit.is_none() {
+        query.to_mut().limit = Some(ast::Limit { count, offset: 0 });
+    }
+    query
 }
 
 pub(super) fn explain(session: &Session, query: &ast::Query, analyze: bool) -> Result<Outcome> {
@@ -51,6 +62,15 @@ pub(super) fn bind(session: &Session, query: &ast::Query) -> Result<BoundQuery> 
 /// For one that only reads, and sees its transaction's snapshot.
 pub(super) fn bind_reading(session: &Session, query: &ast::Query) -> Result<BoundQuery> {
     bind_displayed(
+        query,
+        &Scope::of_query(session),
+        &session.diagnostics.context,
+    )
+}
+
+/// The same, for values that are kept and not shown.
+pub(super) fn bind_reading_values(session: &Session, query: &ast::Query) -> Result<BoundQuery> {
+    bind_query(
         query,
         &Scope::of_query(session),
         &session.diagnostics.context,

@@ -95,6 +95,7 @@ fn field(name: &str) -> Option<Declaration> {
         ),
         "sql_notes" => switch!(notes),
         "sql_quote_show_create" => switch!(quote_show_create),
+        "sql_select_limit" => number!(select_limit: u64, 0, u64::MAX),
         "time_zone" => Declaration::Field(
             |all| Setting::Text(all.time_zone.to_string()),
             |all, given| time::zone(given).map(|zone| all.time_zone = zone),
@@ -206,7 +207,6 @@ fn constant(name: &str) -> Option<Declaration> {
         | "sql_generate_invisible_primary_key"
         | "sql_require_primary_key"
         | "sql_safe_updates" => Fixed(Switch(false)),
-        "sql_select_limit" => Fixed(Number(u64::MAX.into())),
 
         "gtid_purged" => Ignored(text("")),
         "innodb_stats_auto_recalc" => Ignored(Switch(true)),

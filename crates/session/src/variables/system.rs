@@ -33,6 +33,8 @@ pub(crate) struct SystemVariables {
     /// `innodb_lock_wait_timeout`
     pub lock_wait_timeout: Duration,
     pub modes: Modes,
+    /// `sql_select_limit`
+    pub select_limit: u64,
     /// `sql_notes`
     pub notes: bool,
     /// `sql_quote_show_create`
@@ -65,6 +67,7 @@ impl Default for SystemVariables {
             read_only: false,
             lock_wait_timeout: Duration::from_secs(50),
             modes: Modes::default(),
+            select_limit: u64::MAX,
             notes: true,
             quote_show_create: true,
             database_collation: Collation::DEFAULT,

@@ -7,6 +7,7 @@
 mod change;
 mod condition;
 mod expr;
+mod json_table;
 mod json_value;
 mod name;
 mod partition;
@@ -24,6 +25,7 @@ pub use expr::{
     BinaryOp, Call, Case, CompareOp, Expr, ExprKind, IsTest, Literal, Quantifier, Scope,
     SystemVariable, TimeUnit, UnaryOp, When,
 };
+pub use json_table::{JsonColumn, JsonPathColumn, JsonRows, JsonTable};
 pub use json_value::{JsonResponse, JsonValue};
 pub use name::{ColumnName, Ident, TableName};
 pub use partition::{Partition, PartitionBy, PartitionScheme, PartitionValues, Partitioning};

@@ -1,6 +1,6 @@
 //! Queries.
 
-use super::{Expr, Ident, Literal, NamedWindow, TableName};
+use super::{Expr, Ident, JsonTable, Literal, NamedWindow, TableName};
 
 /// `[WITH ...] body [ORDER BY ...] [LIMIT ...] [FOR UPDATE]`
 #[derive(Clone, Debug, PartialEq)]
@@ -132,6 +132,7 @@ pub enum TableRef {
         alias: Ident,
         columns: Vec<Ident>,
     },
+    Json(Box<JsonTable>),
     /// Also `(a, b)`, which is `a CROSS JOIN b`.
     Join(Box<Join>),
 }

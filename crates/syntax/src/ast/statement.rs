@@ -15,6 +15,13 @@ pub enum Statement {
         query: Box<Query>,
         path: String,
     },
+    /// A query with `INTO @a, @b`.
+    Fetch {
+        query: Box<Query>,
+        variables: Vec<Ident>,
+    },
+    /// `DO`, as the query that selects its expressions.
+    Do(Box<Query>),
     Explain {
         analyze: bool,
         query: Box<Query>,

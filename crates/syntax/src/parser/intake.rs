@@ -24,7 +24,7 @@ impl Parser<'_> {
             self.read_token();
         }
         self.forget_tokens();
-        (self.depth, self.outfile) = (Depth::default(), None);
+        (self.depth, self.destination) = (Depth::default(), None);
         while self.tokens.is_empty() && !self.lexer.is_finished() {
             (self.end, self.has_read_all) = (end_of(self.source), false);
             self.hidden.clear();

@@ -35,7 +35,7 @@ pub struct Parser<'a> {
     hidden: Vec<Span>,
     depth: depth::Depth,
     /// The INTO clause of the query that is being parsed.
-    outfile: Option<query::Outfile>,
+    destination: Option<query::Destination>,
 }
 
 impl<'a> Parser<'a> {
@@ -49,7 +49,7 @@ impl<'a> Parser<'a> {
             position: 0,
             hidden: Vec::new(),
             depth: depth::Depth::default(),
-            outfile: None,
+            destination: None,
             lexer,
         }
     }

@@ -5,6 +5,7 @@
 //! comes back as a binary string of the same bytes.
 
 mod expr;
+mod json_table;
 mod literal;
 mod partition;
 mod query;

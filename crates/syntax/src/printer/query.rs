@@ -130,6 +130,7 @@ impl Display for TableRef {
                 let columns = list_between(" (", columns, ")");
                 write!(f, "{lateral}({query}) AS {alias}{columns}")
             }
+            TableRef::Json(table) => table.fmt(f),
             TableRef::Join(join) => join.fmt(f),
         }
     }

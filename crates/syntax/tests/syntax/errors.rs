@@ -103,7 +103,7 @@ fn unsupported_features_are_named() {
     for (sql, feature) in [
         ("select sum(a) over (groups 1 preceding) from t", "GROUPS"),
         ("select lag(a) ignore nulls over w from t", "IGNORE NULLS"),
-        ("select 1 into @a", "SELECT ... INTO"),
+        ("select 1 into dumpfile 'a'", "SELECT ... INTO DUMPFILE"),
         ("select a from t for update skip locked", "SKIP LOCKED"),
         (
             "select (select a from t for share skip locked)",

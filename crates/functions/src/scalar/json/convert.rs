@@ -4,7 +4,7 @@ use porpoise_types::json::{self, Json, Parser};
 use porpoise_types::{DataType, Result, TextKind, TextType, Value, ValueRef, convert};
 use porpoise_vector::{Flat, Values, Width};
 
-use super::args::{self, is_binary, json_at, not_a_document};
+use super::args::{is_binary, json_at, not_a_document};
 use crate::Expr;
 use crate::declare::{Batch, Binding, Call, Function, Kernel, Nulls, Param, Written};
 

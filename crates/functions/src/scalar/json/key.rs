@@ -6,7 +6,7 @@ use porpoise_types::{
 };
 
 use super::WarnOnce;
-use super::args::{self, json_at};
+use super::args::json_at;
 use crate::Expr;
 use crate::declare::{Binding, Call, Function, Kernel, Param, Written};
 

@@ -17,6 +17,7 @@ mod value;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+pub use args::document;
 pub use convert::cast;
 pub use key::compare_by_keys;
 use porpoise_types::Error;

@@ -68,7 +68,7 @@ fn rule(call: &mut Binding<'_>) -> Result<DataType> {
     }
     let (ty, settings) = (call.arg_type(RETURNING).clone(), call.settings);
     for clause in [ON_EMPTY, ON_ERROR] {
-        args::replace(call, clause + 1, |given| default(given, &ty, settings))?;
+        call.convert_arg(clause + 1, |given, _| default(given, &ty, settings))?;
     }
     Ok(ty)
 }

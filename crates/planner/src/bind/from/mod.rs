@@ -2,6 +2,7 @@
 
 mod cte;
 mod join;
+mod json_table;
 mod recursive;
 mod table;
 
@@ -76,6 +77,10 @@ impl<'a> Binder<'a> {
             TableRef::File { files, alias } => {
                 let rows = self.file(files, alias.as_ref())?;
                 ("", alias.as_ref().unwrap_or(&files.path), rows)
+            }
+            TableRef::Json(table) => {
+                self.block().scope = preceding.clone();
+                ("", &table.alias, self.json_table(table)?)
             }
             TableRef::Derived {
                 lateral,

@@ -23,6 +23,18 @@ pub fn pull_up_conditions(
         return Ok(());
     }
 
+    if join.kind == JoinKind::Inner
+        && let Plan::Unnest { input, .. } = &mut join.right
+        && matches!(**input, Plan::Values { .. })
+    {
+        **input = join.left.take();
+        *plan = join
+            .right
+            .take()
+            .filter(std::mem::take(&mut join.conditions));
+        return Ok(());
+    }
+
     let mut lift = Lift {
         outer,
         columns,

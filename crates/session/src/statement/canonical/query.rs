@@ -120,7 +120,7 @@ impl Canonical<'_> {
                 alias: Some(alias),
             } if *alias != name.name => format!("{} {alias}", self.table_name(name)),
             TableRef::Named { name, .. } => self.table_name(name),
-            TableRef::File { .. } => table.to_string(),
+            TableRef::File { .. } | TableRef::Json(_) => table.to_string(),
             TableRef::Derived {
                 lateral,
                 query,

@@ -22,6 +22,18 @@ impl Parser<'_> {
         self.expect(",")?;
         let path = self.literal_that(|it| matches!(it, Literal::String { .. }), "a path")?;
         let returning = self.after("RETURNING", Self::cast_type)?;
+        let [on_empty, on_error] = self.json_responses()?;
+        Ok(ExprKind::JsonValue(Box::new(JsonValue {
+            document,
+            path,
+            returning,
+            on_empty,
+            on_error,
+        })))
+    }
+
+    /// `[response ON EMPTY] [response ON ERROR]`
+    pub(in crate::parser) fn json_responses(&mut self) -> Result<[JsonResponse; 2]> {
         let (mut on_empty, mut on_error) = (None, self.json_response()?);
         if on_error.is_some() && self.eat("ON EMPTY") {
             on_empty = std::mem::replace(&mut on_error, self.json_response()?);
@@ -29,13 +41,7 @@ impl Parser<'_> {
         if on_error.is_some() {
             self.expect("ON ERROR")?;
         }
-        Ok(ExprKind::JsonValue(Box::new(JsonValue {
-            document,
-            path,
-            returning,
-            on_empty: on_empty.unwrap_or(JsonResponse::Null),
-            on_error: on_error.unwrap_or(JsonResponse::Null),
-        })))
+        Ok([on_empty, on_error].map(|response| response.unwrap_or(JsonResponse::Null)))
     }
 
     fn json_response(&mut self) -> Result<Option<JsonResponse>> {

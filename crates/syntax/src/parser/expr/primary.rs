@@ -36,6 +36,23 @@ impl Parser<'_> {
         self.node(kind, start)
     }
 
+    /// What follows the brace of `{d '2024-02-29'}` or `{fn NOW()}`.
+    fn odbc_escape(&mut self) -> Result<ExprKind> {
+        let word = self.ident()?.name.to_ascii_lowercase();
+        let inner = self.expr()?.kind;
+        self.expect("}")?;
+        let ExprKind::Literal(Literal::String { bytes, .. }) = &inner else {
+            return Ok(inner);
+        };
+        let text = String::from_utf8_lossy(bytes).into_owned();
+        Ok(match word.as_str() {
+            "d" => ExprKind::Literal(Literal::Date(text)),
+            "t" => ExprKind::Literal(Literal::Time(text)),
+            "ts" => ExprKind::Literal(Literal::Timestamp(text)),
+            _ => inner,
+        })
+    }
+
     fn primary_kind(&mut self) -> Result<ExprKind> {
         if let Some(literal) = self.literal()? {
             return Ok(ExprKind::Literal(literal));
@@ -54,7 +71,7 @@ impl Parser<'_> {
                 })
             }
             _ if self.eat("@@") => self.system_variable().map(ExprKind::SystemVariable),
-            _ if self.at("{") => Err(self.unsupported("ODBC escapes")),
+            _ if self.eat("{") => self.odbc_escape(),
             _ => Err(self.expected("an expression")),
         }
     }

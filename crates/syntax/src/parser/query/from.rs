@@ -93,8 +93,12 @@ impl Parser<'_> {
     }
 
     fn table_factor(&mut self) -> Result<TableRef> {
-        self.refuse_features(&[("JSON_TABLE", "JSON_TABLE"), ("{", "ODBC escapes")])?;
-        if self.at_subquery() || self.at("LATERAL") {
+        if self.eat("JSON_TABLE") {
+            self.json_table().map(Box::new).map(TableRef::Json)
+        } else if self.eat("{ OJ") {
+            let tables = self.table_ref()?;
+            self.expect("}").map(|()| tables)
+        } else if self.at_subquery() || self.at("LATERAL") {
             self.derived_table()
         } else if self.at("(") {
             self.parenthesized(|parser| parser.subtree(Self::cross_product))

@@ -2,7 +2,8 @@
 
 use porpoise_types::{Code, Error, Result, Span};
 
-use crate::ast::Query;
+use crate::ast::{Ident, Query};
+use crate::lexer::TokenKind;
 use crate::parser::Parser;
 
 const TEXT_OPTIONS: &[&str] = &[
@@ -14,48 +15,73 @@ const TEXT_OPTIONS: &[&str] = &[
     "LINES",
 ];
 
-pub struct Outfile {
-    pub path: String,
+pub struct Destination {
+    pub target: Target,
     pub span: Span,
 }
 
+pub enum Target {
+    File(String),
+    Variables(Vec<Ident>),
+}
+
 impl Parser<'_> {
-    /// A query, and its `INTO OUTFILE` if it has one.
-    pub(in crate::parser) fn query_and_outfile(&mut self) -> Result<(Query, Option<Outfile>)> {
-        let enclosing = self.outfile.take();
+    /// A query, and its INTO if it has one.
+    pub(in crate::parser) fn query_and_destination(
+        &mut self,
+    ) -> Result<(Query, Option<Destination>)> {
+        let enclosing = self.destination.take();
         let query = self.query_expression()?;
-        Ok((query, std::mem::replace(&mut self.outfile, enclosing)))
+        Ok((query, std::mem::replace(&mut self.destination, enclosing)))
     }
 
     /// A query whose rows go to something other than the client, so that INTO is a mistake.
     pub(in crate::parser) fn query(&mut self) -> Result<Query> {
-        let (query, outfile) = self.query_and_outfile()?;
-        refuse_misplaced(outfile.as_ref())?;
+        let (query, destination) = self.query_and_destination()?;
+        refuse_misplaced(destination.as_ref())?;
         Ok(query)
     }
 
-    /// `[INTO OUTFILE 'path']`
+    /// `[INTO OUTFILE 'path' | INTO @name, ...]`
     pub(super) fn optional_into(&mut self) -> Result<()> {
         let start = self.offset();
-        if !self.eat("INTO OUTFILE") {
-            return self.refuse("SELECT ...", &["INTO DUMPFILE", "INTO"]);
-        }
-        let path = self.text_string()?;
-        self.refuse("INTO OUTFILE ...", TEXT_OPTIONS)?;
+        self.refuse("SELECT ...", &["INTO DUMPFILE"])?;
+        let target = if self.eat("INTO OUTFILE") {
+            let path = self.text_string()?;
+            self.refuse("INTO OUTFILE ...", TEXT_OPTIONS)?;
+            Target::File(path)
+        } else if self.eat("INTO") {
+            Target::Variables(self.list(Self::fetched_variable)?)
+        } else {
+            return Ok(());
+        };
         let span = self.span_from(start);
-        if self.outfile.replace(Outfile { path, span }).is_some() {
+        if self
+            .destination
+            .replace(Destination { target, span })
+            .is_some()
+        {
             let message = "Multiple INTO clauses in one query block.";
             return Err(Error::new(Code::MULTIPLE_INTO, message).at(span));
         }
         Ok(())
     }
+
+    fn fetched_variable(&mut self) -> Result<Ident> {
+        if self.peek().kind == TokenKind::UserVariable {
+            return self.user_variable();
+        }
+        let name = self.ident()?;
+        let message = format!("Undeclared variable: {}", name.name);
+        Err(Error::new(Code::new(1327, "42000"), message).at(name.span))
+    }
 }
 
-pub(super) fn refuse_misplaced(outfile: Option<&Outfile>) -> Result<()> {
+pub(super) fn refuse_misplaced(destination: Option<&Destination>) -> Result<()> {
     let message = "Misplaced INTO clause, INTO is not allowed inside subqueries, and must be \
                    placed at end of UNION clauses.";
-    match outfile {
-        Some(outfile) => Err(Error::new(Code::MISPLACED_INTO, message).at(outfile.span)),
+    match destination {
+        Some(destination) => Err(Error::new(Code::MISPLACED_INTO, message).at(destination.span)),
         None => Ok(()),
     }
 }

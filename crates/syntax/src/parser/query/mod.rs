@@ -3,6 +3,7 @@
 mod from;
 mod into;
 mod item_name;
+mod json_table;
 mod select;
 
 use porpoise_types::{Code, Error, Result};
@@ -12,7 +13,7 @@ use crate::ast::{
     Cte, Expr, Limit, Lock, OrderItem, Query, QueryBody, SetOperand, SetOperation, SetOperator,
     TableRef, With,
 };
-pub use into::Outfile;
+pub use into::{Destination, Target};
 
 const LOCKS: &[(&str, bool)] = &[
     ("FOR UPDATE", true),
@@ -93,7 +94,7 @@ impl Parser<'_> {
         let first = operand(self)?;
         let mut rest = Vec::new();
         while let Some(op) = self.choose(operators) {
-            into::refuse_misplaced(self.outfile.as_ref())?;
+            into::refuse_misplaced(self.destination.as_ref())?;
             let all = !self.eat("DISTINCT") && self.eat("ALL");
             let body = operand(self)?;
             rest.push(SetOperand { op, all, body });

@@ -3,7 +3,7 @@
 use porpoise_types::{Code, Error, Result};
 
 use super::item_name::trim_name;
-use crate::ast::{Ident, Select, SelectExpr, SelectItem, TableRef};
+use crate::ast::{Ident, Query, QueryBody, Select, SelectExpr, SelectItem, TableRef};
 use crate::lexer::TokenKind;
 use crate::parser::Parser;
 
@@ -45,6 +45,21 @@ impl Parser<'_> {
         select.windows = windows.unwrap_or_default();
         self.refuse("", &["QUALIFY"])?;
         Ok(select)
+    }
+
+    /// A query of nothing but a select list.
+    pub(in crate::parser) fn bare_select_list(&mut self) -> Result<Box<Query>> {
+        let select = Select {
+            items: self.select_items()?,
+            ..Select::default()
+        };
+        Ok(Box::new(Query {
+            with: None,
+            body: QueryBody::Select(Box::new(select)),
+            order_by: Vec::new(),
+            limit: None,
+            lock: None,
+        }))
     }
 
     /// What follows TABLE.

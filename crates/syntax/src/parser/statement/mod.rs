@@ -13,7 +13,7 @@ mod transaction;
 use porpoise_types::{Code, Error, Result, Span};
 
 use super::Parser;
-use super::query::Outfile;
+use super::query::Target;
 use crate::ast::{Maintenance, Statement};
 
 /// The first words of MySQL's other statements.
@@ -25,7 +25,6 @@ const UNSUPPORTED: &[&str] = &[
     "CHECKSUM",
     "CLONE",
     "DEALLOCATE",
-    "DO",
     "EXECUTE",
     "GET",
     "GRANT",
@@ -103,6 +102,8 @@ impl Parser<'_> {
             self.explain()
         } else if self.at_any(&["CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE"]) {
             self.definition()
+        } else if self.eat("DO") {
+            self.bare_select_list().map(Statement::Do)
         } else if self.eat("USE") {
             self.ident().map(Statement::Use)
         } else if self.eat("SET") {
@@ -119,10 +120,11 @@ impl Parser<'_> {
     }
 
     fn query_statement(&mut self) -> Result<Statement> {
-        let (query, outfile) = self.query_and_outfile()?;
+        let (query, destination) = self.query_and_destination()?;
         let query = Box::new(query);
-        Ok(match outfile {
-            Some(Outfile { path, .. }) => Statement::Export { query, path },
+        Ok(match destination.map(|destination| destination.target) {
+            Some(Target::File(path)) => Statement::Export { query, path },
+            Some(Target::Variables(variables)) => Statement::Fetch { query, variables },
             None => Statement::Query(query),
         })
     }
@@ -143,7 +145,7 @@ impl Parser<'_> {
         if self.at_change() {
             return Err(self.unsupported("EXPLAIN of UPDATE or DELETE"));
         }
-        let query = Box::new(self.query_and_outfile()?.0);
+        let query = Box::new(self.query_and_destination()?.0);
         Ok(Statement::Explain { analyze, query })
     }
 

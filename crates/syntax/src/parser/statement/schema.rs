@@ -185,16 +185,16 @@ impl Parser<'_> {
     fn view_query(&mut self) -> Result<Result<Query, Refused>> {
         self.expect("AS")?;
         let start = self.position;
-        let (query, outfile) = match self.query_and_outfile() {
+        let (query, destination) = match self.query_and_destination() {
             Err(error) if error.code() == Code::NOT_SUPPORTED => {
                 self.position = start;
                 return self.refused_query(error).map(Err);
             }
             parsed => parsed?,
         };
-        if let Some(outfile) = outfile {
+        if let Some(destination) = destination {
             let message = "View's SELECT contains a 'INTO' clause";
-            return Err(Error::new(Code::VIEW_SELECT_CLAUSE, message).at(outfile.span));
+            return Err(Error::new(Code::VIEW_SELECT_CLAUSE, message).at(destination.span));
         }
         Ok(Ok(query))
     }

@@ -138,6 +138,7 @@ impl<'a> Resolver<'a> {
                 }
             }
             TableRef::File { .. } => {}
+            TableRef::Json(table) => self.expr(&mut table.document, &[], &[])?,
             TableRef::Derived { query, .. } => self.query(query)?,
             TableRef::Join(join) => {
                 self.table(&mut join.left)?;
