@@ -24,11 +24,14 @@ pub(super) fn edge(runs: &[Run]) -> usize {
 /// Merges in as many passes as it takes. Only neighbours are merged, which keeps the sort stable.
 pub(super) fn reduce(mut runs: Vec<Run>, task: &Task) -> Result<Vec<Run>> {
     let allowed = || MOST_EDGE_UNITS * task.sizes.work_bytes + task.resident_allowance();
+    // Every range's splitter holds a number for each run, and those cannot be spilled.
+    let ranges = runs.iter().map(Run::weight).sum::<usize>() / task.range_bytes();
+    let cost = |runs: &[Run]| edge(runs).max(runs.len() * ranges * size_of::<u32>());
     while runs.len() > 2
-        && let Some(excess @ 1..) = edge(&runs).checked_sub(allowed())
+        && let Some(excess @ 1..) = cost(&runs).checked_sub(allowed())
     {
         let groups = group(runs, task.sizes.work_bytes / GROUP_MARGIN);
-        let chosen = cheapest(&groups, excess);
+        let chosen = cheapest(&groups, excess, cost);
         let merged = groups.into_par_iter().zip(chosen).map(|group| match group {
             (group, true) => Ok(vec![merge(group, task)?]),
             (group, false) => Ok(group),
@@ -39,15 +42,15 @@ pub(super) fn reduce(mut runs: Vec<Run>, task: &Task) -> Result<Vec<Run>> {
     Ok(runs)
 }
 
-/// Picks the lightest groups of several runs whose edges add up to `excess`.
-fn cheapest(groups: &[Vec<Run>], mut excess: usize) -> Vec<bool> {
+/// Picks the lightest groups of several runs whose costs add up to `excess`.
+fn cheapest(groups: &[Vec<Run>], mut excess: usize, cost: impl Fn(&[Run]) -> usize) -> Vec<bool> {
     let mut order: Vec<usize> = (0..groups.len()).collect();
     order.retain(|&at| groups[at].len() > 1);
     order.sort_by_key(|&at| groups[at].iter().map(Run::weight).sum::<usize>());
     let mut chosen = vec![false; groups.len()];
     for at in order {
         chosen[at] = excess > 0;
-        excess = excess.saturating_sub(edge(&groups[at]));
+        excess = excess.saturating_sub(cost(&groups[at]));
     }
     chosen
 }

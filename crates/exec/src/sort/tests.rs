@@ -316,21 +316,11 @@ fn a_budget_too_small_for_one_run_is_refused() {
 /// Sorts the numbers below `rows`, each behind as much padding as `padding` gives it, in a budget
 /// of 16 units. Gives how many times over the rows were spilled.
 fn sort_padded(rows: usize, limit: Option<usize>, padding: fn(usize) -> usize) -> f64 {
-    sort_within(16, rows, limit, padding)
-}
-
-/// The same, with a budget of so many units of work.
-fn sort_within(
-    units: usize,
-    rows: usize,
-    limit: Option<usize>,
-    padding: fn(usize) -> usize,
-) -> f64 {
     let sizes = Sizes {
         work_bytes: 16 << 10,
         ..MEDIUM
     };
-    let pool = Pool::root(units * sizes.work_bytes);
+    let pool = Pool::root(16 * sizes.work_bytes);
     let stash = stash(&pool, false);
     let keys = vec![SortColumn::new(
         0,
@@ -365,8 +355,7 @@ fn sort_within(
 
 #[test]
 fn many_runs_are_merged_in_several_passes() {
-    assert!(sort_padded(100_000, None, |_| 0) > 1.5);
-    assert!(sort_within(32, 200_000, None, |_| 0) > 2.5);
+    assert!(sort_padded(200_000, None, |_| 0) > 2.5);
 }
 
 #[test]
