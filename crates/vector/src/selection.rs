@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use arrow_buffer::BooleanBuffer;
 
 use crate::blend::pack;
-use crate::{Column, Dictionary, Exact, Flat, Values, with_width};
+use crate::{Column, Dictionary, Exact, Flat, NullBuffer, Values, with_width};
 
 pub fn all(rows: usize) -> Vec<u32> {
     (0..rows as u32).collect()
@@ -75,6 +75,15 @@ pub fn truth(flat: &Flat) -> Cow<'_, [i8]> {
         }
     }
     mask
+}
+
+/// Overwrites the items of the rows that are NULL.
+pub fn fill_nulls<T: Copy>(items: &mut [T], nulls: Option<&NullBuffer>, filler: T) {
+    if let Some(nulls) = nulls {
+        (!nulls.inner())
+            .set_indices()
+            .for_each(|row| items[row] = filler);
+    }
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use porpoise_types::json::{Comparer, Json};
 use porpoise_types::{Collation, DataType, Lane, Result, ValueRef, i256};
+use porpoise_vector::selection::fill_nulls;
 use porpoise_vector::{Exact, Flat, NullBuffer, Values, Width};
 
 use super::rows::{Seen, bytes_of, cascade, grow, without_nulls};
@@ -177,14 +178,6 @@ where
 {
     fill_nulls(&mut bests, nulls.as_ref(), T::default());
     Flat::new(bests, nulls)
-}
-
-fn fill_nulls<T: Copy>(items: &mut [T], nulls: Option<&NullBuffer>, filler: T) {
-    if let Some(nulls) = nulls {
-        (!nulls.inner())
-            .set_indices()
-            .for_each(|row| items[row] = filler);
-    }
 }
 
 fn improve_exact<T: Exact>(bests: &mut [T], groups: &[u32], values: &Values, better: Ordering) {

@@ -7,22 +7,25 @@ use crate::{Context, Expr, evaluate_constant};
 /// The value of an expression that reads no column, unless it fails or warns: that is left for
 /// the statement to do when it runs.
 pub fn quiet_value(expr: &Expr, settings: &Settings) -> Option<Value> {
-    let context = Context::new(settings.clone());
-    evaluated(expr, &context).filter(|_| context.warnings().1 == 0)
+    let (value, context) = evaluated(expr, settings)?;
+    (context.warnings().1 == 0).then_some(value)
 }
 
 /// The value of an expression that reads no column. Its warnings and errors are left for the
 /// statement to raise when it runs.
 pub fn constant_value(expr: &Expr, settings: &Settings) -> Option<Value> {
-    evaluated(expr, &Context::new(settings.clone()))
+    evaluated(expr, settings).map(|(value, _)| value)
 }
 
 /// The same, if a result's type may depend on it. It may not on a user variable.
 pub fn typing_value(expr: &Expr, settings: &Settings) -> Option<Value> {
-    constant_value(expr, settings).filter(|_| !expr.reads_variable())
+    if expr.reads_variable() {
+        return None;
+    }
+    constant_value(expr, settings)
 }
 
-fn evaluated(expr: &Expr, context: &Context) -> Option<Value> {
-    expr.is_constant()
-        .then(|| evaluate_constant(expr, context).ok())?
+fn evaluated(expr: &Expr, settings: &Settings) -> Option<(Value, Context)> {
+    let context = expr.is_constant().then(|| Context::new(settings.clone()))?;
+    Some((evaluate_constant(expr, &context).ok()?, context))
 }

@@ -79,11 +79,7 @@ fn has_truth(arg: &Flat, wanted: bool) -> Vec<i8> {
 
 /// Sets the result to `filler` wherever `arg` is NULL.
 fn fill_nulls(mut results: Vec<i8>, arg: &Flat, filler: i8) -> Flat {
-    if let Some(nulls) = arg.nulls() {
-        (!nulls.inner())
-            .set_indices()
-            .for_each(|row| results[row] = filler);
-    }
+    selection::fill_nulls(&mut results, arg.nulls(), filler);
     results.into()
 }
 

@@ -20,6 +20,7 @@ mod sort_key;
 pub mod string;
 pub mod temporal;
 pub mod volatile;
+mod warning;
 
 use crate::Function;
 

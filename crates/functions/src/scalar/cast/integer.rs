@@ -1,13 +1,14 @@
 //! Loops for casts to integers, and the reading of an argument as one.
 
 use porpoise_types::decimal::NumberText;
-use porpoise_types::{Code, DataType, Error, Lane, Result};
+use porpoise_types::{Code, DataType, Lane, Result};
 use porpoise_vector::{Flat, Values, Width};
 
 use super::Pair;
 use crate::declare::{Batch, Call, Function, Kernel, Param};
 use crate::scalar::arithmetic::out_of_range;
 use crate::scalar::operands::{holds_for_all, map_each};
+use crate::scalar::warning::incorrect_value;
 
 /// The first double past the range of BIGINT.
 const BEYOND_BIGINT: f64 = -(i64::MIN as f64);
@@ -62,11 +63,8 @@ fn column_integers(batch: &Batch<'_>, is_quiet: bool) -> Result<Flat> {
         let is_whole =
             number.text.iter().skip(1).all(u8::is_ascii_digit) && !number.whole.is_empty();
         if !is_quiet && (value.is_none() || number.truncated || !is_whole) {
-            let text = String::from_utf8_lossy(text);
-            let message = format!("Truncated incorrect INTEGER value: '{text:.128}'");
-            batch
-                .context
-                .warn(Error::new(Code::TRUNCATED_WRONG_VALUE, message));
+            let warning = incorrect_value("Truncated incorrect INTEGER", text);
+            batch.context.warn(warning);
         }
         Ok(value.or(Some(if number.negative { i64::MIN } else { i64::MAX })))
     })

@@ -11,8 +11,6 @@ use crate::declare::{
     Batch, Binding, Call, Function, Kernel, KernelRule, Nulls, Output, Param, PushDown, Written,
 };
 
-const TWO: &[Param] = &[Param::Any; 2];
-
 pub const FUNCTIONS: &[Function] = &[
     editor("json_set", |call| put(call, Edit::Set)).doc(
         "A document with a value put at each path, in turn.",
@@ -60,12 +58,9 @@ pub const FUNCTIONS: &[Function] = &[
         "A document without the value at each path, in turn.",
         &[("json_remove('[1, 2, 3]', '$[0]', '$[0]')", "[3]")],
     ),
-    Function::new("json_merge_preserve", TWO, merge_rule, |_| {
+    merger("json_merge_preserve", Nulls::Added, |_| {
         Kernel::fallible(merge_preserve)
     })
-    .variadic()
-    .nulls(Nulls::Added)
-    .push_down(PushDown::Mysql)
     .doc(
         "Documents merged so that no value is lost: objects key by key, and all else into arrays.",
         &[(
@@ -73,20 +68,13 @@ pub const FUNCTIONS: &[Function] = &[
             r#"{"a": [1, 2], "b": 3}"#,
         )],
     ),
-    Function::new("json_merge", TWO, merge_rule, |_| deprecated_merge())
-        .variadic()
-        .nulls(Nulls::Added)
-        .push_down(PushDown::Mysql)
-        .doc(
-            "The deprecated name of JSON_MERGE_PRESERVE.",
-            &[("json_merge('[1]', '2')", "[1, 2]")],
-        ),
-    Function::new("json_merge_patch", TWO, merge_rule, |_| {
+    merger("json_merge", Nulls::Added, |_| deprecated_merge()).doc(
+        "The deprecated name of JSON_MERGE_PRESERVE.",
+        &[("json_merge('[1]', '2')", "[1, 2]")],
+    ),
+    merger("json_merge_patch", Nulls::Handled, |_| {
         Kernel::fallible(merge_patch)
     })
-    .variadic()
-    .nulls(Nulls::Handled)
-    .push_down(PushDown::Mysql)
     .doc(
         "A document patched by others, by RFC 7396: later members win, and `null` removes one.",
         &[(
@@ -101,6 +89,14 @@ const fn editor(name: &'static str, kernel: KernelRule) -> Function {
     Function::new(name, &[Param::Any; 3], editor_rule, kernel)
         .variadic()
         .nulls(Nulls::Added)
+        .push_down(PushDown::Mysql)
+}
+
+/// A function of two or more documents.
+const fn merger(name: &'static str, nulls: Nulls, kernel: KernelRule) -> Function {
+    Function::new(name, &[Param::Any; 2], merge_rule, kernel)
+        .variadic()
+        .nulls(nulls)
         .push_down(PushDown::Mysql)
 }
 

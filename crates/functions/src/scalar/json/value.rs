@@ -12,6 +12,7 @@ use super::args::{self, is_binary};
 use crate::Expr;
 use crate::declare::{Batch, Binding, Call, Function, Kernel, Nulls, Param};
 use crate::scalar::constant::quiet_value;
+use crate::scalar::warning::incorrect_value;
 
 const PATH: usize = 1;
 /// A NULL, of the type after RETURNING if there is one.
@@ -97,9 +98,8 @@ fn default(given: Expr, ty: &DataType, settings: &Settings) -> Result<Expr> {
             Err(why.in_argument(1, "json_value"))
         }
         None if is_misread => {
-            let (name, text) = (type_name(ty), String::from_utf8_lossy(text));
-            let message = format!("Truncated incorrect {name} value: '{text:.128}'");
-            Err(Error::new(Code::TRUNCATED_WRONG_VALUE, message))
+            let prefix = format!("Truncated incorrect {}", type_name(ty));
+            Err(incorrect_value(&prefix, text))
         }
         None => Err(out_of_range(&format!("{} DEFAULT", type_name(ty)))),
     }

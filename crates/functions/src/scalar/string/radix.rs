@@ -1,12 +1,13 @@
 //! Whole numbers in the bases from 2 to 36.
 
-use porpoise_types::{Code, DataType, Error, Lane, Result, Settings, Value};
+use porpoise_types::{DataType, Lane, Result, Settings, Value};
 use porpoise_vector::Flat;
 
 use super::base64::is_space;
 use super::typing::connection_text;
 use crate::Expr;
 use crate::declare::{Batch, Binding, Function, Kernel, Nulls, Param, PushDown, Written};
+use crate::scalar::warning::incorrect_value;
 
 pub const DIGITS: &[u8; 36] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
@@ -130,7 +131,8 @@ fn of_digits(batch: &Batch<'_>) -> Result<Flat> {
     let texts = batch.texts(0);
     convert(batch, |row, base| {
         let text = Some(texts.get(row)).filter(|text| !text.is_empty())?;
-        let warn = |_: &u64| batch.context.warn(truncated(text));
+        let warning = || incorrect_value("Truncated incorrect DECIMAL", text);
+        let warn = |_: &u64| batch.context.warn(warning());
         let (Ok(bits) | Err(bits)) = base.read(text).inspect_err(warn);
         Some(bits)
     })
@@ -150,10 +152,4 @@ fn convert(batch: &Batch<'_>, read: impl Fn(usize, Base) -> Option<u64>) -> Resu
         Some(Written::Text)
     };
     batch.strings(0, |row, out| Ok(write(row, out).unwrap_or(Written::Null)))
-}
-
-fn truncated(text: &[u8]) -> Error {
-    let text = String::from_utf8_lossy(text);
-    let message = format!("Truncated incorrect DECIMAL value: '{text:.128}'");
-    Error::new(Code::TRUNCATED_WRONG_VALUE, message)
 }

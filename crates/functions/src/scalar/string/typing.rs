@@ -103,9 +103,7 @@ pub fn convert_strictly(call: &mut Binding<'_>, index: usize, collation: Collati
     match from.collation.charset() {
         charset if collation.charset().includes(charset) => Ok(()),
         Charset::Binary if collation.charset() != Charset::Latin1 => {
-            let bytes = call.args.remove(index);
-            call.args.insert(index, reread(bytes, to));
-            Ok(())
+            call.convert_arg(index, |bytes, _| Ok(reread(bytes, to)))
         }
         _ => call.cast_arg(index, &to),
     }

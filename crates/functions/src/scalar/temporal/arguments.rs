@@ -8,11 +8,11 @@ use porpoise_types::{
 };
 use porpoise_vector::{Values, Width};
 
-use super::incorrect_value;
 use super::read::PACKED;
 use crate::Expr;
 use crate::declare::{Batch, Binding, Param};
 use crate::scalar::constant::typing_value;
+use crate::scalar::warning::incorrect_value;
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
 /// What a number of seconds is cast to. MySQL too reads nine digits of fraction.

@@ -7,12 +7,13 @@ use porpoise_types::temporal::{
 use porpoise_types::{DataType, Result, Value};
 
 use super::extract::part;
+use super::integer_type;
 use super::loops::{map_whole_dates, null_rows, zip_or_null};
-use super::{incorrect_value, integer_type};
 use crate::Expr;
 use crate::declare::Param::{Any, Int};
 use crate::declare::{Binding, Call, Function, Kernel, Nulls, PushDown};
 use crate::scalar::operands::Operands;
+use crate::scalar::warning::incorrect_value;
 
 /// FROM_DAYS overflows up to here, and from here on gives the zero date again.
 const LAST_OVERFLOWING_DAY: i64 = 3_652_499;

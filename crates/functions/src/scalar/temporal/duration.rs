@@ -12,10 +12,11 @@ use porpoise_types::{DataType, Result};
 use super::arguments::{Seconds, fraction_digits, time_digits};
 use super::extract::part;
 use super::loops::map;
-use super::{incorrect_value, integer_type, sum_as_text};
+use super::{integer_type, sum_as_text};
 use crate::Context;
 use crate::declare::Param::{Any, Int};
 use crate::declare::{Binding, Call, Function, Kernel, Nulls, PushDown, Written};
+use crate::scalar::warning::incorrect_value;
 
 pub const FUNCTIONS: &[Function] = &[
     Function::new("addtime", &[Any, Any], sum_type, |call| sum_kernel(call, 1))

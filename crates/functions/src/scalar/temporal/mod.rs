@@ -60,8 +60,3 @@ fn text_type(kind: TextKind, length: u32, settings: &Settings) -> DataType {
 fn sum_as_text(settings: &Settings) -> DataType {
     text_type(TextKind::Fixed, 29, settings)
 }
-
-fn incorrect_value(prefix: &str, text: &[u8]) -> Error {
-    let message = format!("{prefix} value: '{:.128}'", String::from_utf8_lossy(text));
-    Error::new(Code::TRUNCATED_WRONG_VALUE, message)
-}

@@ -6,7 +6,7 @@ use porpoise_types::{Code, DataType, Error, Result, SqlMode, Value};
 use super::pattern::letters;
 use crate::declare::{Binding, Call, Kernel};
 use crate::scalar::temporal::arguments::constant_text;
-use crate::scalar::temporal::incorrect_value;
+use crate::scalar::warning::incorrect_value;
 
 /// The day of the month is not among these: beside a time alone it counts as 24 hours.
 const DATE_LETTERS: &[u8] = b"MUVWXYabcjmuvwxy";
