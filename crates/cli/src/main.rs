@@ -13,6 +13,7 @@ mod shell;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::thread;
 
 use clap::Parser;
@@ -37,13 +38,13 @@ fn main() -> io::Result<ExitCode> {
     let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
         let mut failed = None;
         let result = run(cli, &mut failed);
-        conclude(result, failed.as_ref())
+        conclude(result, failed.as_deref())
     })?;
     Ok(thread.join().unwrap_or(ExitCode::FAILURE))
 }
 
 /// Leaves in `failed` the part of the script that an error is about.
-fn run(cli: Cli, failed: &mut Option<Piece>) -> WriteResult {
+fn run(cli: Cli, failed: &mut Option<Arc<Piece>>) -> WriteResult {
     if let Some(Command::Serve(args)) = cli.command {
         match serve::run(args)? {}
     }

@@ -1,10 +1,11 @@
 //! Running SQL text and printing its results.
 
 use std::io::{self, BufWriter};
+use std::sync::Arc;
 use std::time::Instant;
 
 use porpoise_session::{Outcome, Session};
-use porpoise_storage::output::{Format, WriteResult};
+use porpoise_storage::output::{Format, WriteError, WriteResult};
 use porpoise_syntax::Piece;
 use porpoise_syntax::ast::Statement;
 use porpoise_types::{Code, Error, Result};
@@ -66,7 +67,11 @@ impl Runner {
     }
 
     /// Runs statements up to the first that fails, whose piece it leaves in `failed`.
-    pub fn run_script(&mut self, mut script: Script, failed: &mut Option<Piece>) -> WriteResult {
+    pub fn run_script(
+        &mut self,
+        mut script: Script,
+        failed: &mut Option<Arc<Piece>>,
+    ) -> WriteResult {
         self.on_interrupt(interrupt::exit_soon)?;
         let started = Instant::now();
         let result = script.try_for_each(|parsed| {
@@ -74,6 +79,7 @@ impl Runner {
                 piece,
                 statements,
                 share,
+                awaited,
             } = parsed?;
             let mut statements = statements
                 .into_iter()
@@ -85,7 +91,12 @@ impl Runner {
                 }
                 self.run_in_script(statement, share.is_some())
             });
-            result.inspect_err(|_| *failed = Some(piece))
+            result.inspect_err(|_| *failed = Some(piece))?;
+            if let Some(reader) = awaited {
+                // A reader that is gone has left an error to come.
+                let _ = reader.send(self.session.dialect());
+            }
+            Ok(())
         });
         self.progress.stop();
         result
@@ -114,7 +125,18 @@ impl Runner {
 
     fn execute(&mut self, parsed: Result<Statement>) -> WriteResult<Summary> {
         let statement = parsed.inspect_err(|error| self.session.record_error(error))?;
-        match self.session.execute(&statement)? {
+        self.print(&statement)
+            .map_err(|error| match (error, &statement) {
+                // Its place is in the prepared text, and not in the script.
+                (WriteError::Sql(error), Statement::Prepared(_)) => {
+                    Error::new(error.code(), error.message()).into()
+                }
+                (error, _) => error,
+            })
+    }
+
+    fn print(&mut self, statement: &Statement) -> WriteResult<Summary> {
+        match self.session.execute(statement)? {
             Outcome::Done { affected_rows, .. } => Ok(Summary::Affected(affected_rows)),
             Outcome::Rows(_) if self.has_printed && self.format == Format::Parquet => {
                 let message = "A Parquet file holds one result; write others with INTO OUTFILE";

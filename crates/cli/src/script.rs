@@ -4,13 +4,14 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek};
 use std::ops::Range;
 use std::os::fd::AsFd;
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread::{self, JoinHandle};
 
 use memchr::memmem;
 use porpoise_session::STACK_BYTES;
 use porpoise_syntax::ast::Statement;
-use porpoise_syntax::{Piece, Splitter};
+use porpoise_syntax::{Dialect, Piece, Splitter};
 use porpoise_types::{Code, Error, Result};
 
 use crate::report;
@@ -41,12 +42,17 @@ const FORM_BYTES: usize = 4;
 const DUMP_START: &[u8] = b"/*!40101 SET @OLD_SQL_MODE=@@SQL_MODE";
 const DUMP_END: &[u8] = b"/*!40101 SET SQL_MODE=";
 
+/// The statements of a piece, up to one that may change how the rest is to be read.
 pub struct Parsed {
-    pub piece: Piece,
+    pub piece: Arc<Piece>,
     pub statements: Vec<Result<Statement>>,
     /// Which share of the script it is, if the script's size is known.
     pub share: Option<Range<f64>>,
+    /// After such a statement, the reader waits here for the dialect that it has left.
+    pub awaited: Option<Sender<Dialect>>,
 }
+
+type Batches = SyncSender<Vec<Result<Parsed>>>;
 
 /// The pieces of a script in order. An error is the last item.
 pub struct Script {
@@ -121,11 +127,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn read(
-        &mut self,
-        mut input: impl Read,
-        batches: &SyncSender<Vec<Result<Parsed>>>,
-    ) -> Result<()> {
+    fn read(&mut self, mut input: impl Read, batches: &Batches) -> Result<()> {
         let mut head = Vec::new();
         let mut first_bytes = input.by_ref().take(FORM_BYTES as u64);
         first_bytes.read_to_end(&mut head).map_err(unreadable)?;
@@ -136,7 +138,7 @@ impl Reader {
                 Err(cause) if cause.kind() == ErrorKind::Interrupted => continue,
                 other => other.map_err(unreadable)?,
             };
-            self.parse(&buffer[..length])?;
+            self.parse(&buffer[..length], batches)?;
             let hands_over = !self.batch.is_empty() || self.splitter.pending() > MAX_AHEAD_BYTES;
             if hands_over && batches.send(std::mem::take(&mut self.batch)).is_err() {
                 return Ok(());
@@ -152,7 +154,7 @@ impl Reader {
     }
 
     /// No bytes mean the end.
-    fn parse(&mut self, bytes: &[u8]) -> Result<()> {
+    fn parse(&mut self, bytes: &[u8], batches: &Batches) -> Result<()> {
         self.bytes_read += bytes.len() as u64;
         match bytes {
             [] => self.splitter.close(),
@@ -163,13 +165,34 @@ impl Reader {
             if self.drops_cr {
                 drop_cr_before_lf(&mut piece.text);
             }
-            let parsed = Parsed {
-                statements: piece.statements().collect(),
-                share: self.next_share(),
-                piece,
-            };
-            self.batch.push(Ok(parsed));
+            self.parse_piece(Arc::new(piece), batches)?;
         }
+        Ok(())
+    }
+
+    fn parse_piece(&mut self, piece: Arc<Piece>, batches: &Batches) -> Result<()> {
+        let share = self.next_share();
+        let parsed = |statements, awaited| Parsed {
+            piece: piece.clone(),
+            statements,
+            share: share.clone(),
+            awaited,
+        };
+        let (mut rest, mut statements) = (piece.statements(), Vec::new());
+        while let Some(statement) = rest.next_in(self.splitter.dialect) {
+            let must_wait = statement.as_ref().is_ok_and(Statement::may_change_dialect);
+            statements.push(statement);
+            if must_wait {
+                let (awaited, dialect) = mpsc::channel();
+                self.batch
+                    .push(Ok(parsed(std::mem::take(&mut statements), Some(awaited))));
+                // If the runner has stopped, the batch is dropped and no answer comes.
+                drop(batches.send(std::mem::take(&mut self.batch)));
+                let stopped = |_| Error::new(Code::INTERRUPTED, "The script was stopped");
+                self.splitter.dialect = dialect.recv().map_err(stopped)?;
+            }
+        }
+        self.batch.push(Ok(parsed(statements, None)));
         Ok(())
     }
 

@@ -56,6 +56,7 @@ fn read_line(splitter: &mut Splitter) -> io::Result<bool> {
 fn run_pieces(runner: &mut Runner, splitter: &mut Splitter) -> WriteResult {
     let mut has_failed = false;
     loop {
+        splitter.dialect = runner.session().dialect();
         let piece = match splitter.next_piece() {
             Ok(Some(_)) if has_failed => continue,
             Ok(Some(piece)) => piece,
@@ -89,7 +90,10 @@ fn prompt_afresh() {
 }
 
 fn run_statements(runner: &mut Runner, piece: &Piece) -> WriteResult {
-    for statement in piece.statements().take_while(|_| !interrupt::is_pending()) {
+    let mut statements = piece.statements();
+    while !interrupt::is_pending()
+        && let Some(statement) = statements.next_in(runner.session().dialect())
+    {
         let start = Instant::now();
         let summary = match runner.run(statement)? {
             Summary::Returned(0) => "Empty set".to_owned(),

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use porpoise_memory::Pool;
-use porpoise_types::{Control, DataType, Error, Settings, Value};
+use porpoise_types::{Control, Error, Settings};
 
+use crate::Expr;
 use crate::scalar::volatile::Generator;
 
 /// MySQL's default `max_error_count`: later warnings are counted but not kept.
@@ -29,8 +30,8 @@ pub struct Context {
 pub struct Effects {
     /// The latest argument of `LAST_INSERT_ID(expr)`.
     pub last_insert_id: Option<u64>,
-    /// The user variables that have been assigned, by lower-case name.
-    pub variables: HashMap<String, (Value, DataType)>,
+    /// The user variables that have been assigned, as literals by lower-case name.
+    pub variables: HashMap<String, Expr>,
     /// The generator of each `RAND(seed)`, by its occurrence.
     pub(crate) generators: HashMap<u64, Generator>,
 }

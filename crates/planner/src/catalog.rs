@@ -79,4 +79,6 @@ pub enum Variable<'a> {
     System(&'a ast::SystemVariable),
     /// `@name`
     User(&'a str),
+    /// A `?`, by its position.
+    Parameter(usize),
 }

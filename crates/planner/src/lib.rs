@@ -9,8 +9,8 @@ mod rewrite;
 
 pub use bind::{
     BoundChange, BoundQuery, ChangedTable, INSERTED, Origin, ROW_VARIABLES, ResultColumn, RowExpr,
-    bind_assigned, bind_delete, bind_displayed, bind_encoding, bind_query, bind_row, bind_type,
-    bind_update,
+    bind_assigned, bind_delete, bind_displayed, bind_encoding, bind_fetched, bind_query, bind_row,
+    bind_type, bind_update,
 };
 pub use catalog::{Catalog, ROW_ID, Relation, Variable, View, ViewOptions};
 pub use explain::explain;

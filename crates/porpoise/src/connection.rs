@@ -85,7 +85,7 @@ impl Connection {
         finish: fn(Outcome) -> porpoise_types::Result<T>,
     ) -> Result<T, Error> {
         let work = || {
-            let parsed = porpoise_syntax::parse(sql.as_bytes());
+            let parsed = porpoise_syntax::parse_in(self.session.dialect(), sql.as_bytes());
             let statement = parsed.inspect_err(|error| self.session.record_error(error))?;
             finish(self.session.execute(&statement)?)
         };

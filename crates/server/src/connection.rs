@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use porpoise_session::{Database, MAX_ALLOWED_PACKET, Outcome, ResultSet, Session};
-use porpoise_syntax::{Statements, parse};
+use porpoise_syntax::{Statements, parse, parse_in};
 use porpoise_types::{Collation, Result};
 
 use crate::protocol::reply::{self, Status};
@@ -82,14 +82,14 @@ impl<'a> Connection<'a> {
 
     /// Runs the statements of `sql` up to the first that fails.
     fn query(&mut self, sql: &[u8]) -> io::Result<()> {
-        let mut statements = Statements::new(sql).peekable();
-        if statements.peek().is_none() {
+        let mut statements = Statements::new(sql);
+        if !statements.has_more() {
             return self.acknowledge(parse(sql).map(drop));
         }
-        while let Some(mut statement) = statements.next() {
-            let more_results = statements.peek().is_some();
+        while let Some(mut statement) = statements.next_in(self.session.dialect()) {
+            let more_results = statement.is_ok() && statements.has_more();
             if more_results && !self.allows_multiple_statements {
-                statement = parse(sql);
+                statement = parse_in(self.session.dialect(), sql);
             }
             let outcome = statement
                 .inspect_err(|error| self.session.record_error(error))
@@ -165,6 +165,7 @@ impl<'a> Connection<'a> {
         Status {
             in_transaction: self.session.in_transaction(),
             autocommit: self.session.autocommit(),
+            no_backslash_escapes: self.session.dialect().no_backslash_escapes,
             more_results,
             warnings: self.session.warning_count(),
         }

@@ -2,7 +2,9 @@
 //!
 //! A [`Database`] holds what all clients share: the catalog, the engine and its memory. Each
 //! client has a [`Session`], whose [`execute`](Session::execute) runs a parsed statement and
-//! gives an [`Outcome`]: a count of affected rows, or a streaming [`ResultSet`].
+//! gives an [`Outcome`]: a count of affected rows, or a streaming [`ResultSet`]. It can
+//! also [`prepare`](Session::prepare) a statement, and then
+//! [run it](Session::execute_prepared) with a list of values.
 //!
 //! Parsing, planning and dropping a statement all recurse over its tree, so callers do them on a
 //! thread with a stack of [`STACK_BYTES`].
@@ -13,6 +15,7 @@ mod found_rows;
 mod guard;
 mod monitor;
 mod outcome;
+mod prepared;
 mod scope;
 mod session;
 mod statement;
@@ -27,7 +30,9 @@ pub use porpoise_exec::STACK_BYTES;
 pub use porpoise_memory::Growth;
 pub use porpoise_planner::ResultColumn;
 pub use porpoise_storage::files::FileAccess;
+pub use prepared::Prepared;
 pub use session::Session;
+pub use variables::Constant;
 
 /// The version that clients are told: the MySQL whose answers Porpoise gives, then its own.
 pub const VERSION: &str = concat!("8.4.0-porpoise-", env!("CARGO_PKG_VERSION"));

@@ -12,8 +12,8 @@ use porpoise_storage::table::{Key, Table};
 use porpoise_syntax::ast::{FileTable, Lock};
 use porpoise_types::{Code, DataType, Error, Result, TextKind, Value};
 
+use crate::prepared::Parameters;
 use crate::variables::system_text;
-use crate::variables::variable_literal;
 use crate::write::default_of;
 use crate::{Session, VERSION};
 
@@ -105,12 +105,17 @@ impl<'a> Scope<'a> {
         self.sources.borrow().clone()
     }
 
+    fn is_checking(&self) -> bool {
+        matches!(self.session.parameters, Parameters::Unknown)
+    }
+
     /// As in InnoDB, what a write is computed from stays as it is until the transaction ends.
     fn lock(&self, name: &Name, lock: Option<Lock>) -> Result<()> {
         let (session, isolation) = (self.session, self.session.isolation());
         let repeats_reads = matches!(isolation, "REPEATABLE-READ" | "SERIALIZABLE");
         let mode = match (self.purpose, lock) {
             (Purpose::View(_), _) => return Ok(()),
+            _ if self.is_checking() => return Ok(()),
             (_, Some(lock)) if lock.exclusive => LockMode::Exclusive,
             (_, Some(_)) => LockMode::Shared,
             // A shared lock first would make two writers of one table deadlock.
@@ -139,6 +144,11 @@ fn described(text: Option<&str>, kind: TextKind, length: u32) -> Expr {
         (ty.kind, ty.length) = (kind, length);
     }
     value
+}
+
+pub(crate) fn variable_in_view() -> Error {
+    let message = "View's SELECT contains a variable or parameter";
+    Error::new(Code::VIEW_SELECT_VARIABLE, message)
 }
 
 fn newer_than_snapshot() -> Error {
@@ -186,25 +196,24 @@ impl Catalog for Scope<'_> {
     }
 
     fn files(&self, files: &FileTable) -> Result<Arc<dyn Source>> {
+        if self.is_checking() {
+            return Err(Error::unsupported("checking a file before it is read"));
+        }
         let control = &self.session.diagnostics.context.control;
         self.session.database.files().open(files, control)
     }
 
     fn variable(&self, variable: Variable<'_>) -> Result<Expr> {
         if matches!(self.purpose, Purpose::View(_)) {
-            let message = "View's SELECT contains a variable or parameter";
-            return Err(Error::new(Code::VIEW_SELECT_VARIABLE, message));
+            return Err(variable_in_view());
         }
         match variable {
             Variable::System(variable) => self.session.system.get(variable),
+            Variable::Parameter(position) => Ok(self.session.parameters.get(position)),
             Variable::User(name) => {
-                let context = &self.session.diagnostics.context;
-                Ok(
-                    match context.effects.lock().variables.get(&name.to_lowercase()) {
-                        Some((value, ty)) => variable_literal(value, ty, &context.settings),
-                        None => self.session.user.get(name),
-                    },
-                )
+                let effects = self.session.diagnostics.context.effects.lock();
+                let assigned = effects.variables.get(&name.to_lowercase()).cloned();
+                Ok(assigned.unwrap_or_else(|| self.session.user.get(name)))
             }
         }
     }

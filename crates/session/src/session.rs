@@ -1,16 +1,20 @@
 //! One client's state.
 
+use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use porpoise_storage::catalog::Name;
 use porpoise_storage::store::FIRST_DATABASE;
-use porpoise_syntax::ast::{Show, Statement, TableName};
+use porpoise_syntax::Dialect;
+use porpoise_syntax::ast::{Hints, Show, Statement, TableName};
 use porpoise_types::{Code, Error, Result, Settings};
 
 use crate::diagnostics::Diagnostics;
 use crate::found_rows::FoundRows;
+use crate::prepared::{Parameters, Prepared};
 use crate::transaction::TransactionState;
-use crate::variables::{SystemVariables, UserVariables};
+use crate::variables::{self, SystemVariables, UserVariables};
 use crate::{Database, Monitor, Outcome, statement};
 
 pub struct Session {
@@ -25,6 +29,9 @@ pub struct Session {
     /// What `ROW_COUNT()` gives.
     pub(crate) row_count: i64,
     pub(crate) found_rows: FoundRows,
+    /// Those that PREPARE has named, in lower case.
+    pub(crate) prepared: HashMap<String, Arc<Prepared>>,
+    pub(crate) parameters: Parameters,
     monitor: Monitor,
     id: u32,
 }
@@ -42,26 +49,42 @@ impl Session {
             last_insert_id: 0,
             row_count: -1,
             found_rows: FoundRows::zero(),
+            prepared: HashMap::new(),
+            parameters: Parameters::None,
             monitor: Monitor::default(),
             id,
         }
     }
 
+    /// How the next statement is to be parsed.
+    pub fn dialect(&self) -> Dialect {
+        self.system.modes.dialect()
+    }
+
     /// Runs a statement, or for a query starts it. A statement that fails changes no table.
     pub fn execute(&mut self, statement: &Statement) -> Result<Outcome> {
-        self.absorb_effects();
-        if matches!(statement, Statement::Show(Show::Warnings)) {
-            // It keeps the last statement's diagnostics, but not its cancellation.
-            self.monitor.follow(Arc::default());
-        } else {
-            let memory = self.database.engine().memory();
-            let mut settings = self.system.settings();
-            settings.sql_mode.strict &= !statement::says_ignore(statement);
-            self.diagnostics = Arc::new(Diagnostics::new(settings, memory));
-            self.monitor
-                .follow(self.diagnostics.context.control.clone());
-        }
-        let mut outcome = statement::run(self, statement);
+        self.execute_as(statement, None)
+    }
+
+    /// `prepared` is what the statement was parsed from, if anything.
+    pub(crate) fn execute_as(
+        &mut self,
+        statement: &Statement,
+        prepared: Option<&Prepared>,
+    ) -> Result<Outcome> {
+        let mut outcome = match statement {
+            Statement::Show(Show::Warnings) => {
+                // It keeps the last statement's diagnostics, but not its cancellation.
+                self.absorb_effects();
+                self.monitor.follow(Arc::default());
+                statement::run(self, statement)
+            }
+            Statement::Hinted(hints, statement) => self.run_hinted(hints, statement, prepared),
+            _ => {
+                self.begin(self.settings_for(statement, prepared));
+                self.run(statement)
+            }
+        };
         if let Ok(Outcome::Done {
             last_insert_id: reported @ 0,
             ..
@@ -69,7 +92,6 @@ impl Session {
         {
             *reported = self.absorb_effects().unwrap_or(0);
         }
-        self.found_rows.note(statement);
         self.row_count = match outcome {
             Ok(Outcome::Done { affected_rows, .. }) => affected_rows.cast_signed(),
             _ => -1,
@@ -77,12 +99,64 @@ impl Session {
         outcome.inspect_err(|error| self.diagnostics.fail(error))
     }
 
+    fn run_hinted(
+        &mut self,
+        hints: &Hints,
+        statement: &Statement,
+        prepared: Option<&Prepared>,
+    ) -> Result<Outcome> {
+        self.begin(self.settings());
+        let of_hints = self.diagnostics.clone();
+        let hinted = variables::hinted(self, hints)?;
+        let own = std::mem::replace(&mut self.system, hinted);
+        self.begin(self.settings_for(statement, prepared));
+        for (level, condition) in of_hints.conditions() {
+            self.diagnostics.raise(level, condition);
+        }
+        let outcome = self.run(statement);
+        self.system = own;
+        outcome
+    }
+
+    fn settings_for(&self, statement: &Statement, prepared: Option<&Prepared>) -> Settings {
+        let mut settings = self.settings();
+        settings.sql_mode.strict &= !statement::says_ignore(statement);
+        match prepared {
+            Some(prepared) => prepared.settings(settings),
+            None => settings,
+        }
+    }
+
+    /// Gives the next statement diagnostics and a control of its own.
+    pub(crate) fn begin(&mut self, settings: Settings) {
+        self.absorb_effects();
+        let memory = self.database.engine().memory();
+        self.diagnostics = Arc::new(Diagnostics::new(settings, memory));
+        self.monitor
+            .follow(self.diagnostics.context.control.clone());
+    }
+
+    fn run(&mut self, statement: &Statement) -> Result<Outcome> {
+        if let Statement::Prepared(command) = statement {
+            return statement::prepared::run(self, command);
+        }
+        if let millis @ 1.. = self.system.max_execution_time
+            && statement::is_select(statement)
+        {
+            let control = &self.diagnostics.context.control;
+            control.limit_time(Duration::from_millis(millis));
+        }
+        let outcome = statement::run(self, statement);
+        self.found_rows.note(statement);
+        outcome
+    }
+
     /// Keeps what the last statement's expressions set, and gives the id if they set one. A query
     /// goes on setting things as long as its rows are read.
     pub(crate) fn absorb_effects(&mut self) -> Option<u64> {
         let context = &self.diagnostics.context;
         let effects = std::mem::take(&mut *context.effects.lock());
-        self.user.absorb(effects.variables, &context.settings);
+        self.user.absorb(effects.variables);
         self.last_insert_id = effects.last_insert_id.unwrap_or(self.last_insert_id);
         effects.last_insert_id
     }

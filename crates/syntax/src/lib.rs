@@ -7,6 +7,7 @@
 //! [`Splitter`] first.
 
 pub mod ast;
+mod dialect;
 mod lexer;
 mod parser;
 mod precedence;
@@ -14,7 +15,8 @@ mod printer;
 mod script;
 mod splitter;
 
+pub use dialect::Dialect;
 pub use parser::MAX_DEPTH;
-pub use printer::quoted;
-pub use script::{Statements, parse, parse_expr, parse_type};
+pub use printer::{quoted, with_ansi_quotes};
+pub use script::{Statements, parse, parse_expr, parse_in, parse_prepared, parse_type};
 pub use splitter::{Piece, Place, Splitter};

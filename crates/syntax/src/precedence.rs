@@ -21,6 +21,8 @@ pub enum Precedence {
     Sum,
     Product,
     BitXor,
+    /// `||` under PIPES_AS_CONCAT.
+    Concat,
     /// `-`, `+`, `~`, `!` and BINARY.
     Unary,
     Collate,
@@ -65,7 +67,8 @@ impl Precedence {
             Precedence::Shift => Precedence::Sum,
             Precedence::Sum => Precedence::Product,
             Precedence::Product => Precedence::BitXor,
-            Precedence::BitXor => Precedence::Unary,
+            Precedence::BitXor => Precedence::Concat,
+            Precedence::Concat => Precedence::Unary,
             Precedence::Unary => Precedence::Collate,
             Precedence::Collate | Precedence::Atom => Precedence::Atom,
         }

@@ -1,6 +1,8 @@
 //! Watching and stopping a statement from another thread.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use crate::{Code, Error, Result};
 
@@ -10,6 +12,7 @@ const WHOLE: f64 = 1e9;
 #[derive(Debug, Default)]
 pub struct Control {
     cancelled: AtomicBool,
+    deadline: OnceLock<Instant>,
     progress: AtomicU64,
 }
 
@@ -19,6 +22,13 @@ impl Control {
         self.cancelled.store(true, Relaxed);
     }
 
+    /// Makes it fail at any check after so much time from now. Only the first limit holds.
+    pub fn limit_time(&self, time: Duration) {
+        if let Some(deadline) = Instant::now().checked_add(time) {
+            self.deadline.get_or_init(|| deadline);
+        }
+    }
+
     #[inline]
     pub fn check(&self) -> Result<()> {
         if self.cancelled.load(Relaxed) {
@@ -26,6 +36,15 @@ impl Control {
                 Code::INTERRUPTED,
                 "Query execution was interrupted",
             ));
+        }
+        if self
+            .deadline
+            .get()
+            .is_some_and(|&end| Instant::now() >= end)
+        {
+            let message =
+                "Query execution was interrupted, maximum statement execution time exceeded";
+            return Err(Error::new(Code::QUERY_TIMEOUT, message));
         }
         Ok(())
     }

@@ -116,6 +116,7 @@ pub struct DecimalType {
     pub scale: u8,
     /// The digits held after the point. Inside an expression a quotient holds more than it
     /// shows, which is why `1/3*3` is `1.0000`; they are rounded away when the value is stored.
+    /// Arithmetic on a user variable shows more than it holds.
     pub held: u8,
     pub unsigned: bool,
     /// Whether each value shows its own number of digits, as the result of a CASE may. Its last

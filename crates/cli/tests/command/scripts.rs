@@ -86,3 +86,12 @@ fn compression_is_named() {
         assert!(status == 1 && stderr.contains(name), "{stderr}");
     }
 }
+
+#[test]
+fn each_statement_is_read_in_the_mode_that_those_before_it_left() {
+    let script = r#"SET sql_mode = 'NO_BACKSLASH_ESCAPES'; SELECT LENGTH('\') a;
+        PREPARE back FROM 'SET sql_mode = ANSI_QUOTES'; EXECUTE back; SELECT LENGTH('\';') "b\";
+        DELIMITER $$
+        SET sql_mode = 'PIPES_AS_CONCAT'; SELECT 1 || 2 c; SET sql_mode = ''; SELECT 1 || 2 d$$"#;
+    assert_eq!(run(&[], script), success("a\n1\nb\\\\\n2\nc\n12\nd\n1\n"));
+}

@@ -16,6 +16,7 @@ pub struct Written {
     text: Option<Arc<(String, Option<Span>)>>,
     is_condition: bool,
     is_variable: bool,
+    is_parameter: bool,
 }
 
 impl PartialEq for Written {
@@ -56,6 +57,20 @@ impl Expr {
     pub fn written_as_variable(mut self) -> Expr {
         self.written.is_variable = true;
         self
+    }
+
+    pub fn is_variable(&self) -> bool {
+        self.written.is_variable
+    }
+
+    /// Notes that it stands for a `?`, which is a variable that takes its type from its context.
+    pub fn written_as_parameter(mut self) -> Expr {
+        self.written.is_parameter = true;
+        self.written_as_variable()
+    }
+
+    pub fn is_parameter(&self) -> bool {
+        self.written.is_parameter
     }
 
     pub(crate) fn reads_variable(&self) -> bool {

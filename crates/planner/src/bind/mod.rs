@@ -68,7 +68,7 @@ pub fn bind_query(
     catalog: &dyn Catalog,
     context: &Context,
 ) -> Result<BoundQuery> {
-    bind_for(Purpose::Values, query, catalog, context)
+    bind_for(Purpose::Values, DataType::stored, query, catalog, context)
 }
 
 /// Like [`bind_query`], for a result that is only shown, and that nothing computes with.
@@ -77,11 +77,21 @@ pub fn bind_displayed(
     catalog: &dyn Catalog,
     context: &Context,
 ) -> Result<BoundQuery> {
-    bind_for(Purpose::Display, query, catalog, context)
+    bind_for(Purpose::Display, DataType::stored, query, catalog, context)
+}
+
+/// Like [`bind_query`], for values that are assigned, and so keep a quotient's hidden digits.
+pub fn bind_fetched(
+    query: &ast::Query,
+    catalog: &dyn Catalog,
+    context: &Context,
+) -> Result<BoundQuery> {
+    bind_for(Purpose::Values, DataType::clone, query, catalog, context)
 }
 
 fn bind_for(
     purpose: Purpose,
+    result_type: fn(&DataType) -> DataType,
     query: &ast::Query,
     catalog: &dyn Catalog,
     context: &Context,
@@ -89,7 +99,7 @@ fn bind_for(
     let (statement, rows) = bind_statement(|statement| {
         let mut binder = Binder::new(catalog, &context.settings, statement);
         let rows = binder.query(query, purpose)?.sorted();
-        binder.convert_columns(rows, |_, ty| ty.stored())
+        binder.convert_columns(rows, |_, ty| result_type(ty))
     })?;
     Ok(statement.finish(rows))
 }

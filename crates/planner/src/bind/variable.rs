@@ -71,7 +71,13 @@ impl<'a> Binder<'a> {
     }
 
     pub(super) fn assign_variable(&mut self, name: &Ident, value: &'a ast::Expr) -> Result<Expr> {
-        let (value, folded) = (self.expr(value)?, fold(&name.name));
+        let (mut value, folded) = (self.expr(value)?, fold(&name.name));
+        if let DataType::Decimal(ty) = value.ty
+            && ty.held < ty.scale
+        {
+            // An assignment shows only the digits that its value holds.
+            value = value.cast(&DataType::decimal(DecimalType::MAX_PRECISION, ty.held))?;
+        }
         let value = match value.ty.is_temporal()
             || matches!(
                 value.ty,

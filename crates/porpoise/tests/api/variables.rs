@@ -71,3 +71,31 @@ fn refuses_settings_that_it_would_not_honour() {
         SET GLOBAL autocommit = 0 => error 1235",
     );
 }
+
+#[test]
+fn a_session_holds_a_limited_number_of_prepared_statements() {
+    let mut connection = connect();
+    let limit = answer(&mut connection, "SELECT @@max_prepared_stmt_count");
+    for number in 0..limit.parse().unwrap() {
+        let sql = format!("PREPARE s{number} FROM 'COMMIT'");
+        connection.execute(&sql).unwrap();
+    }
+    let another = "PREPARE another FROM 'COMMIT'";
+    assert_eq!(answer(&mut connection, another), "error 1461");
+    connection.execute("PREPARE s0 FROM 'DO 1'").unwrap();
+    connection.execute("DEALLOCATE PREPARE s0").unwrap();
+    connection.execute(another).unwrap();
+}
+
+/// MySQL would take the escape from the mode of the reader.
+#[test]
+fn a_stored_like_keeps_its_escape() {
+    check(
+        r"CREATE VIEW usual AS SELECT 'a_' LIKE 'a\_' a
+        SET sql_mode = 'NO_BACKSLASH_ESCAPES'
+        CREATE VIEW plain AS SELECT 'a\b' LIKE 'a\_' b
+        SELECT * FROM usual, plain => 1 1
+        SET sql_mode = DEFAULT
+        SELECT * FROM usual, plain => 1 1",
+    );
+}

@@ -16,6 +16,7 @@ const ERR: u8 = 0xFF;
 const IN_TRANSACTION: u16 = 1;
 pub(super) const AUTOCOMMIT: u16 = 1 << 1;
 const MORE_RESULTS: u16 = 1 << 3;
+const NO_BACKSLASH_ESCAPES: u16 = 1 << 9;
 
 /// The longest message that the C client keeps.
 const MAX_MESSAGE_BYTES: usize = 511;
@@ -25,6 +26,8 @@ const MAX_MESSAGE_BYTES: usize = 511;
 pub struct Status {
     pub in_transaction: bool,
     pub autocommit: bool,
+    /// Clients escape the strings that they send by this.
+    pub no_backslash_escapes: bool,
     /// Whether the answer to another statement of the same query follows.
     pub more_results: bool,
     pub warnings: u64,
@@ -35,6 +38,7 @@ impl Status {
         let flag = |is_set, flag| if is_set { flag } else { 0 };
         let flags = flag(self.in_transaction, IN_TRANSACTION)
             | flag(self.autocommit, AUTOCOMMIT)
+            | flag(self.no_backslash_escapes, NO_BACKSLASH_ESCAPES)
             | flag(self.more_results, MORE_RESULTS);
         flags.to_le_bytes()
     }

@@ -5,6 +5,7 @@ use crate::{config, root, start};
 
 const AUTOCOMMIT: u16 = 2;
 const MORE_RESULTS: u16 = 8;
+const NO_BACKSLASH_ESCAPES: u16 = 512;
 
 #[test]
 fn rows_arrive_as_text() {
@@ -44,6 +45,21 @@ fn several_statements_run_only_for_a_client_that_asked() {
     assert_eq!(client.answer(), Err(1064));
     assert!(client.command(0x02, "a").is_ok());
     assert_eq!(client.command(0x02, "b"), Err(1049));
+}
+
+#[test]
+fn a_mode_holds_from_the_next_statement_and_shows_in_the_status() {
+    let login = Login {
+        multiple_statements: true,
+        ..ROOT
+    };
+    let mut client = Client::log_in(start(config()), login).unwrap();
+    let sql = r"SET sql_mode = 'NO_BACKSLASH_ESCAPES'; SELECT '\'; SET sql_mode = ''";
+    let status = AUTOCOMMIT | MORE_RESULTS | NO_BACKSLASH_ESCAPES;
+    assert_eq!(client.query(sql).unwrap().status, status);
+    let second = client.answer().unwrap();
+    assert_eq!((second.value(), second.status), (r"\", status));
+    assert_eq!(client.answer().unwrap().status, AUTOCOMMIT);
 }
 
 #[test]

@@ -15,11 +15,9 @@ pub(super) fn into_variables(
     query: &Query,
     variables: &[Ident],
 ) -> Result<Outcome> {
-    let BoundQuery { query, columns } = bind_reading_values(session, query)?;
-    if columns.len() != variables.len() {
-        let message = "The used SELECT statements have a different number of columns";
-        return Err(Error::new(Code::WRONG_NUMBER_OF_COLUMNS, message));
-    }
+    let bound = bind_reading_values(session, query)?;
+    check_width(&bound, variables)?;
+    let BoundQuery { query, columns } = bound;
     let mut rows = start(session, query)?;
     let Some(first) = rows.next_chunk()? else {
         let message = "No data - zero rows fetched, selected, or processed";
@@ -47,6 +45,14 @@ pub(super) fn into_variables(
         ));
     }
     Ok(Outcome::affected(1))
+}
+
+pub(super) fn check_width(query: &BoundQuery, variables: &[Ident]) -> Result<()> {
+    if query.columns.len() == variables.len() {
+        return Ok(());
+    }
+    let message = "The used SELECT statements have a different number of columns";
+    Err(Error::new(Code::WRONG_NUMBER_OF_COLUMNS, message))
 }
 
 pub(super) fn discard(session: &Session, query: &Query) -> Result<()> {

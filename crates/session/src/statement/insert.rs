@@ -1,7 +1,7 @@
 //! INSERT and REPLACE.
 
 use porpoise_planner::BoundQuery;
-use porpoise_storage::catalog::Name;
+use porpoise_storage::catalog::{Entry, Name};
 use porpoise_storage::table::Table;
 use porpoise_syntax::ast::{
     ColumnName, Ident, Insert, InsertSource, OnDuplicate, Query, QueryBody, SelectItem,
@@ -31,11 +31,7 @@ fn write(session: &Session, insert: &Insert) -> Result<(Outcome, Option<u64>)> {
     let converter = || Converter::new(session, &name, table.clone());
     let (inserter, rows) = match &insert.source {
         InsertSource::Values(rows) => {
-            let gives_none = insert.columns.is_empty() && rows.row_ends.first() == Some(&0);
-            let positions = match gives_none {
-                true => Vec::new(),
-                false => positions(&converter(), &insert.columns)?,
-            };
+            let positions = given_positions(&converter(), insert)?;
             let (values, rows) = (Values::new(rows, &positions)?, Some(rows.row_ends.len()));
             let duplicates = duplicates(insert, converter(), &positions, None)?;
             let mut inserter = Inserter::new(write, target, duplicates, rows);
@@ -68,6 +64,34 @@ fn write(session: &Session, insert: &Insert) -> Result<(Outcome, Option<u64>)> {
     );
     inserter.write.finish()?;
     Ok(done)
+}
+
+/// Checks the names and the numbers of values, and writes nothing.
+pub(super) fn check(session: &Session, insert: &Insert) -> Result<()> {
+    let name = session.qualify(&insert.table)?;
+    let Entry::Table(table) = session.entry(&name)? else {
+        return Ok(());
+    };
+    let converter = Converter::new(session, &name, table.definition().clone());
+    let positions = given_positions(&converter, insert)?;
+    match &insert.source {
+        InsertSource::Values(rows) => {
+            Values::new(rows, &positions)?.check(&converter)?;
+            duplicates(insert, converter, &positions, None).map(drop)
+        }
+        InsertSource::Query(query) => {
+            let columns = query::bind(session, query)?.columns;
+            Inserter::check_width(positions.len(), columns.len(), 1)
+        }
+    }
+}
+
+/// The fields that the statement has values for, which with `VALUES ()` are none.
+fn given_positions(converter: &Converter<'_>, insert: &Insert) -> Result<Vec<usize>> {
+    match (&insert.source, &insert.columns[..]) {
+        (InsertSource::Values(rows), []) if rows.row_ends.first() == Some(&0) => Ok(Vec::new()),
+        (_, columns) => positions(converter, columns),
+    }
 }
 
 /// Stores a query's rows in the fields at `positions` of a table that has no name yet.

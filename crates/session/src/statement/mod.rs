@@ -2,12 +2,14 @@
 
 mod canonical;
 mod change;
+mod check;
 mod define;
 mod export;
 mod fetch;
 mod insert;
 mod load;
 mod name;
+pub(crate) mod prepared;
 pub(crate) mod query;
 mod set;
 mod show;
@@ -15,6 +17,8 @@ mod transaction;
 
 use porpoise_syntax::ast::{Statement, TableName};
 use porpoise_types::{Code, Error, Result};
+
+pub(crate) use check::check;
 
 use crate::diagnostics::Level;
 use crate::guard::catch_panic;
@@ -41,7 +45,6 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<Outcom
 }
 
 fn dispatch(session: &mut Session, statement: &Statement) -> Result<Outcome> {
-    check_sql_mode(session, statement)?;
     match statement {
         Statement::Query(query) => return query::select(session, query),
         Statement::Export { query, path } => return export::run(session, query, path),
@@ -87,22 +90,13 @@ pub(crate) fn says_ignore(statement: &Statement) -> bool {
     }
 }
 
-/// A dump sets each routine's own mode around it, so any mode can be set, though not used.
-fn check_sql_mode(session: &Session, statement: &Statement) -> Result<()> {
-    use Statement::{AlterDatabase, Commit, Empty, Rollback, Set, Skipped};
-    match (statement, session.system.modes.unsupported()) {
-        (
-            Set(_)
-            | Skipped { .. }
-            | AlterDatabase { .. }
-            | Commit { .. }
-            | Rollback { .. }
-            | Empty,
-            _,
-        )
-        | (_, None) => Ok(()),
-        (_, Some(mode)) => Err(Error::unsupported(format_args!("sql_mode {mode}"))),
-    }
+/// Only these are held to `max_execution_time`.
+pub(crate) fn is_select(statement: &Statement) -> bool {
+    use Statement::{Explain, Export, Fetch, Query};
+    matches!(
+        statement,
+        Query(_) | Export { .. } | Fetch { .. } | Explain { .. }
+    )
 }
 
 fn skip(session: &Session, kind: &str, name: &TableName) {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use porpoise_exec::QueryStream;
 use porpoise_functions::evaluate_constant;
-use porpoise_planner::{BoundQuery, bind_assigned, bind_displayed, bind_query, logical};
+use porpoise_planner::{
+    BoundQuery, bind_assigned, bind_displayed, bind_fetched, bind_query, logical,
+};
 use porpoise_storage::catalog::Name;
 use porpoise_syntax::ast::{
     self, Ident, QueryBody, Select, SelectExpr, SelectItem, TableName, TableRef,
@@ -70,7 +72,7 @@ pub(super) fn bind_reading(session: &Session, query: &ast::Query) -> Result<Boun
 
 /// The same, for values that are kept and not shown.
 pub(super) fn bind_reading_values(session: &Session, query: &ast::Query) -> Result<BoundQuery> {
-    bind_query(
+    bind_fetched(
         query,
         &Scope::of_query(session),
         &session.diagnostics.context,
@@ -84,7 +86,7 @@ pub(crate) fn start(session: &Session, query: logical::Query) -> Result<QueryStr
 }
 
 /// The value of an expression outside a query, as in SET.
-pub(super) fn evaluate(session: &Session, expr: &ast::Expr) -> Result<Constant> {
+pub(crate) fn evaluate(session: &Session, expr: &ast::Expr) -> Result<Constant> {
     evaluate_for(session, expr, &DataType::Null)
 }
 
@@ -106,7 +108,8 @@ pub(crate) fn evaluate_for(
     }
 }
 
-fn evaluate_as_query(session: &Session, expr: &ast::Expr) -> Result<Constant> {
+/// `SELECT expr`
+pub(super) fn of_value(expr: &ast::Expr) -> ast::Query {
     let item = SelectItem::Expr(SelectExpr {
         expr: expr.clone(),
         alias: None,
@@ -116,8 +119,12 @@ fn evaluate_as_query(session: &Session, expr: &ast::Expr) -> Result<Constant> {
         items: vec![item],
         ..Select::default()
     };
-    let query = of_body(QueryBody::Select(Box::new(select)));
-    let BoundQuery { query, columns } = bind(session, &query)?;
+    of_body(QueryBody::Select(Box::new(select)))
+}
+
+fn evaluate_as_query(session: &Session, expr: &ast::Expr) -> Result<Constant> {
+    let (scope, context) = (Scope::new(session), &session.diagnostics.context);
+    let BoundQuery { query, columns } = bind_fetched(&of_value(expr), &scope, context)?;
     Ok(Constant {
         value: only_value(session, query)?,
         ty: columns[0].field.ty.clone(),

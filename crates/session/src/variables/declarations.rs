@@ -1,5 +1,7 @@
 //! Every system variable that Porpoise knows.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use porpoise_types::temporal::WeekMode;
@@ -8,6 +10,7 @@ use porpoise_types::{Collation, DecimalType, Result};
 use super::setting::{Assigned, Setting};
 use super::sql_mode::Modes;
 use super::{SystemVariables, names, time};
+use crate::statement::prepared::MAX_PREPARED;
 use crate::{MAX_ALLOWED_PACKET, VERSION};
 
 pub(super) enum Declaration {
@@ -25,6 +28,7 @@ pub(super) enum Declaration {
     Clock,
 }
 
+type Named = (&'static str, Declaration);
 type Check = fn(&Assigned<'_>) -> Result<Setting>;
 type Read = fn(&SystemVariables) -> Setting;
 type Write = fn(&mut SystemVariables, &Assigned<'_>) -> Result<()>;
@@ -37,12 +41,19 @@ const ISOLATION_LEVELS: [&str; 4] = [
 ];
 const YEAR_SECONDS: u64 = 365 * 24 * 60 * 60;
 
+static ALL: LazyLock<BTreeMap<&str, Declaration>> = LazyLock::new(|| {
+    let kinds = [fields(), encodings(), inert(), constants()];
+    kinds.into_iter().flatten().collect()
+});
+
 /// The variable with this lower-case name.
-pub(super) fn find(name: &str) -> Option<Declaration> {
-    field(name)
-        .or_else(|| encoding(name))
-        .or_else(|| inert(name))
-        .or_else(|| constant(name))
+pub(super) fn find(name: &str) -> Option<&'static Declaration> {
+    ALL.get(name)
+}
+
+/// In the order of their names.
+pub(super) fn all() -> impl Iterator<Item = (&'static str, &'static Declaration)> {
+    ALL.iter().map(|(name, declaration)| (*name, declaration))
 }
 
 macro_rules! switch {
@@ -66,93 +77,144 @@ macro_rules! number {
     };
 }
 
-fn field(name: &str) -> Option<Declaration> {
-    Some(match name {
-        "auto_increment_increment" => number!(auto_increment_increment: u16, 1, u16::MAX),
-        "auto_increment_offset" => number!(auto_increment_offset: u16, 1, u16::MAX),
-        "autocommit" => switch!(autocommit),
-        "default_week_format" => number!(default_week_format: u8, 0, WeekMode::GREATEST),
-        "cte_max_recursion_depth" => number!(cte_max_recursion_depth: u32, 0, u32::MAX),
-        "div_precision_increment" => {
-            number!(div_precision_increment: u8, 0, DecimalType::MAX_SCALE)
-        }
-        "foreign_key_checks" => switch!(foreign_key_checks),
-        "group_concat_max_len" => number!(group_concat_max_len: u64, 4, u64::MAX),
-        "innodb_lock_wait_timeout" => Declaration::Field(
-            |all| Setting::Number(all.lock_wait_timeout.as_secs().into()),
-            |all, given| {
-                all.lock_wait_timeout = Duration::from_secs(given.number(1..=1 << 30)?);
-                Ok(())
-            },
+fn fields() -> Vec<Named> {
+    vec![
+        (
+            "auto_increment_increment",
+            number!(auto_increment_increment: u16, 1, u16::MAX),
         ),
-        "lc_time_names" => Declaration::Field(
-            |all| Setting::text(all.time_names.name()),
-            |all, given| time::locale(given).map(|locale| all.time_names = locale),
+        (
+            "auto_increment_offset",
+            number!(auto_increment_offset: u16, 1, u16::MAX),
         ),
-        "sql_mode" => Declaration::Field(
-            |all| Setting::Text(all.modes.list()),
-            |all, given| Modes::assigned(given).map(|modes| all.modes = modes),
+        ("autocommit", switch!(autocommit)),
+        (
+            "default_week_format",
+            number!(default_week_format: u8, 0, WeekMode::GREATEST),
         ),
-        "sql_notes" => switch!(notes),
-        "sql_quote_show_create" => switch!(quote_show_create),
-        "sql_select_limit" => number!(select_limit: u64, 0, u64::MAX),
-        "time_zone" => Declaration::Field(
-            |all| Setting::Text(all.time_zone.to_string()),
-            |all, given| time::zone(given).map(|zone| all.time_zone = zone),
+        (
+            "cte_max_recursion_depth",
+            number!(cte_max_recursion_depth: u32, 0, u32::MAX),
         ),
-        "timestamp" => Declaration::Clock,
-        "transaction_isolation" => Declaration::Field(
-            |all| Setting::text(all.isolation),
-            |all, given| {
-                all.isolation = given.choice(&ISOLATION_LEVELS)?;
-                Ok(())
-            },
+        (
+            "div_precision_increment",
+            number!(div_precision_increment: u8, 0, DecimalType::MAX_SCALE),
         ),
-        "transaction_read_only" => switch!(read_only),
-        "unique_checks" => switch!(unique_checks),
-        _ => return None,
-    })
+        ("foreign_key_checks", switch!(foreign_key_checks)),
+        (
+            "group_concat_max_len",
+            number!(group_concat_max_len: u64, 4, u64::MAX),
+        ),
+        (
+            "innodb_lock_wait_timeout",
+            Declaration::Field(
+                |all| Setting::Number(all.lock_wait_timeout.as_secs().into()),
+                |all, given| {
+                    all.lock_wait_timeout = Duration::from_secs(given.number(1..=1 << 30)?);
+                    Ok(())
+                },
+            ),
+        ),
+        (
+            "lc_time_names",
+            Declaration::Field(
+                |all| Setting::text(all.time_names.name()),
+                |all, given| time::locale(given).map(|locale| all.time_names = locale),
+            ),
+        ),
+        (
+            "max_execution_time",
+            number!(max_execution_time: u64, 0, u64::MAX),
+        ),
+        (
+            "sql_mode",
+            Declaration::Field(
+                |all| Setting::Text(all.modes.list()),
+                |all, given| Modes::assigned(given).map(|modes| all.modes = modes),
+            ),
+        ),
+        ("sql_notes", switch!(notes)),
+        ("sql_quote_show_create", switch!(quote_show_create)),
+        ("sql_select_limit", number!(select_limit: u64, 0, u64::MAX)),
+        (
+            "time_zone",
+            Declaration::Field(
+                |all| Setting::Text(all.time_zone.to_string()),
+                |all, given| time::zone(given).map(|zone| all.time_zone = zone),
+            ),
+        ),
+        ("timestamp", Declaration::Clock),
+        (
+            "transaction_isolation",
+            Declaration::Field(
+                |all| Setting::text(all.isolation),
+                |all, given| {
+                    all.isolation = given.choice(&ISOLATION_LEVELS)?;
+                    Ok(())
+                },
+            ),
+        ),
+        ("transaction_read_only", switch!(read_only)),
+        ("unique_checks", switch!(unique_checks)),
+    ]
 }
 
-fn encoding(name: &str) -> Option<Declaration> {
+fn encodings() -> Vec<Named> {
     use Declaration::Field;
     fn charset_of(collation: Collation) -> Setting {
         Setting::text(collation.charset().name())
     }
-    Some(match name {
-        "character_set_client" => Field(
-            |all| Setting::text(all.names.client.name()),
-            |all, given| names::charset(given).map(|found| all.names.client = found.charset()),
+    vec![
+        (
+            "character_set_client",
+            Field(
+                |all| Setting::text(all.names.client.name()),
+                |all, given| names::charset(given).map(|found| all.names.client = found.charset()),
+            ),
         ),
-        "character_set_connection" => Field(
-            |all| charset_of(all.names.connection),
-            |all, given| names::charset(given).map(|found| all.names.connection = found),
+        (
+            "character_set_connection",
+            Field(
+                |all| charset_of(all.names.connection),
+                |all, given| names::charset(given).map(|found| all.names.connection = found),
+            ),
         ),
-        "collation_connection" => Field(
-            |all| Setting::text(all.names.connection.name()),
-            |all, given| names::collation(given).map(|found| all.names.connection = found),
+        (
+            "collation_connection",
+            Field(
+                |all| Setting::text(all.names.connection.name()),
+                |all, given| names::collation(given).map(|found| all.names.connection = found),
+            ),
         ),
-        "character_set_database" => Field(
-            |all| charset_of(all.database_collation),
-            |all, given| names::charset(given).map(|found| all.database_collation = found),
+        (
+            "character_set_database",
+            Field(
+                |all| charset_of(all.database_collation),
+                |all, given| names::charset(given).map(|found| all.database_collation = found),
+            ),
         ),
-        "collation_database" => Field(
-            |all| Setting::text(all.database_collation.name()),
-            |all, given| names::collation(given).map(|found| all.database_collation = found),
+        (
+            "collation_database",
+            Field(
+                |all| Setting::text(all.database_collation.name()),
+                |all, given| names::collation(given).map(|found| all.database_collation = found),
+            ),
         ),
-        "character_set_results" => Field(
-            |all| all.names.results.map_or(Setting::Null, charset_of),
-            |all, given| {
-                let is_named = given.value != Setting::Null;
-                all.names.results = is_named.then(|| names::charset(given)).transpose()?;
-                Ok(())
-            },
+        (
+            "character_set_results",
+            Field(
+                |all| all.names.results.map_or(Setting::Null, charset_of),
+                |all, given| {
+                    let is_named = given.value != Setting::Null;
+                    all.names.results = is_named.then(|| names::charset(given)).transpose()?;
+                    Ok(())
+                },
+            ),
         ),
-        _ => return None,
-    })
+    ]
 }
 
-fn inert(name: &str) -> Option<Declaration> {
+fn inert() -> Vec<Named> {
     use Declaration::Inert;
     let switch = |default| {
         Inert(Setting::Switch(default), |given| {
@@ -164,62 +226,90 @@ fn inert(name: &str) -> Option<Declaration> {
             Ok(Setting::Number(given.number(1..=YEAR_SECONDS)?.into()))
         })
     };
-    Some(match name {
-        "big_tables" | "show_create_table_skip_secondary_engine" | "sql_log_off" => switch(false),
-        "show_gipk_in_create_table_and_information_schema" | "sql_big_selects" | "sql_log_bin" => {
-            switch(true)
-        }
-        "information_schema_stats_expiry" => Inert(Setting::Number(86_400), |given| {
-            Ok(Setting::Number(given.number(0..=YEAR_SECONDS)?.into()))
-        }),
-        "interactive_timeout" | "wait_timeout" => timeout(28_800),
-        "lock_wait_timeout" => timeout(YEAR_SECONDS.into()),
-        "net_read_timeout" => timeout(30),
-        "net_write_timeout" => timeout(60),
+    vec![
+        ("big_tables", switch(false)),
+        ("show_create_table_skip_secondary_engine", switch(false)),
+        ("sql_log_off", switch(false)),
+        (
+            "show_gipk_in_create_table_and_information_schema",
+            switch(true),
+        ),
+        ("sql_big_selects", switch(true)),
+        ("sql_log_bin", switch(true)),
+        (
+            "information_schema_stats_expiry",
+            Inert(Setting::Number(86_400), |given| {
+                Ok(Setting::Number(given.number(0..=YEAR_SECONDS)?.into()))
+            }),
+        ),
+        ("interactive_timeout", timeout(28_800)),
+        ("wait_timeout", timeout(28_800)),
+        ("lock_wait_timeout", timeout(YEAR_SECONDS.into())),
+        ("net_read_timeout", timeout(30)),
+        ("net_write_timeout", timeout(60)),
         // MariaDB's, whose dumps set it to 0 and back.
-        "note_verbosity" => Inert(Setting::text("basic,explain"), |given| {
-            Ok(given.value.clone())
-        }),
-        "terminology_use_previous" => Inert(Setting::text("NONE"), |given| {
-            let versions = ["NONE", "BEFORE_8_0_26", "BEFORE_8_2_0"];
-            given.choice(&versions).map(Setting::text)
-        }),
-        _ => return None,
-    })
+        (
+            "note_verbosity",
+            Inert(Setting::text("basic,explain"), |given| {
+                Ok(given.value.clone())
+            }),
+        ),
+        (
+            "terminology_use_previous",
+            Inert(Setting::text("NONE"), |given| {
+                let versions = ["NONE", "BEFORE_8_0_26", "BEFORE_8_2_0"];
+                given.choice(&versions).map(Setting::text)
+            }),
+        ),
+    ]
 }
 
-fn constant(name: &str) -> Option<Declaration> {
+fn constants() -> Vec<Named> {
     use Declaration::{Fixed, Ignored, Server};
     use Setting::{Number, Switch};
     let text = Setting::text;
-    Some(match name {
-        "character_set_filesystem" => Fixed(text("binary")),
-        "character_set_server" => Fixed(text(Collation::DEFAULT.charset().name())),
-        "collation_server" | "default_collation_for_utf8mb4" => {
-            Fixed(text(Collation::DEFAULT.name()))
-        }
-        "default_storage_engine" => Fixed(text("InnoDB")),
-        "explicit_defaults_for_timestamp" => Fixed(Switch(true)),
-        "max_allowed_packet" => Fixed(Number(MAX_ALLOWED_PACKET as i128)),
-        "max_execution_time" => Fixed(Number(0)),
-        "net_buffer_length" => Fixed(Number(16_384)),
-        "sql_auto_is_null"
-        | "sql_generate_invisible_primary_key"
-        | "sql_require_primary_key"
-        | "sql_safe_updates" => Fixed(Switch(false)),
-
-        "gtid_purged" => Ignored(text("")),
-        "innodb_stats_auto_recalc" => Ignored(Switch(true)),
-
-        "character_set_system" => Server(text(Collation::SYSTEM.charset().name())),
-        "gtid_executed" | "init_connect" => Server(text("")),
-        "gtid_mode" => Server(text("OFF")),
-        "license" => Server(text(env!("CARGO_PKG_LICENSE"))),
-        "log_bin" | "performance_schema" | "read_only" => Server(Switch(false)),
-        "lower_case_table_names" => Server(Number(0)),
-        "system_time_zone" => Server(text("UTC")),
-        "version" => Server(text(VERSION)),
-        "version_comment" => Server(text("Porpoise")),
-        _ => return None,
-    })
+    vec![
+        ("character_set_filesystem", Fixed(text("binary"))),
+        (
+            "character_set_server",
+            Fixed(text(Collation::DEFAULT.charset().name())),
+        ),
+        ("collation_server", Fixed(text(Collation::DEFAULT.name()))),
+        (
+            "default_collation_for_utf8mb4",
+            Fixed(text(Collation::DEFAULT.name())),
+        ),
+        ("default_storage_engine", Fixed(text("InnoDB"))),
+        ("explicit_defaults_for_timestamp", Fixed(Switch(true))),
+        (
+            "max_allowed_packet",
+            Fixed(Number(MAX_ALLOWED_PACKET as i128)),
+        ),
+        ("net_buffer_length", Fixed(Number(16_384))),
+        ("sql_auto_is_null", Fixed(Switch(false))),
+        ("sql_generate_invisible_primary_key", Fixed(Switch(false))),
+        ("sql_require_primary_key", Fixed(Switch(false))),
+        ("sql_safe_updates", Fixed(Switch(false))),
+        ("gtid_purged", Ignored(text(""))),
+        ("innodb_stats_auto_recalc", Ignored(Switch(true))),
+        (
+            "character_set_system",
+            Server(text(Collation::SYSTEM.charset().name())),
+        ),
+        ("gtid_executed", Server(text(""))),
+        ("init_connect", Server(text(""))),
+        ("gtid_mode", Server(text("OFF"))),
+        ("license", Server(text(env!("CARGO_PKG_LICENSE")))),
+        ("log_bin", Server(Switch(false))),
+        ("performance_schema", Server(Switch(false))),
+        ("read_only", Server(Switch(false))),
+        ("lower_case_table_names", Server(Number(0))),
+        (
+            "max_prepared_stmt_count",
+            Server(Number(MAX_PREPARED as i128)),
+        ),
+        ("system_time_zone", Server(text("UTC"))),
+        ("version", Server(text(VERSION))),
+        ("version_comment", Server(text("Porpoise"))),
+    ]
 }

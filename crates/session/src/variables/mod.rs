@@ -1,6 +1,7 @@
 //! System and user variables.
 
 mod declarations;
+mod hinted;
 mod names;
 mod setting;
 mod sql_mode;
@@ -11,11 +12,12 @@ mod user;
 use porpoise_functions::Expr;
 use porpoise_types::{Code, Coercibility, Collation, DataType, Error, TextKind, TextType, Value};
 
+pub(crate) use hinted::hinted;
 pub(crate) use system::SystemVariables;
-pub(crate) use user::{UserVariables, variable_literal};
+pub(crate) use user::UserVariables;
 
 /// The value of an expression that reads no table.
-pub(crate) struct Constant {
+pub struct Constant {
     pub value: Value,
     pub ty: DataType,
 }

@@ -36,6 +36,16 @@ impl Setting {
         Setting::Text(text.to_owned())
     }
 
+    pub fn into_text(self) -> String {
+        match self {
+            Setting::Null => String::new(),
+            Setting::Switch(is_on) => if is_on { "ON" } else { "OFF" }.to_owned(),
+            Setting::Number(number) => number.to_string(),
+            Setting::Real(number) => format!("{number:.6}"),
+            Setting::Text(text) => text,
+        }
+    }
+
     pub fn into_literal(self) -> Expr {
         match self {
             Setting::Null => system_text(None),

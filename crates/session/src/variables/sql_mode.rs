@@ -1,5 +1,6 @@
 //! `sql_mode`
 
+use porpoise_syntax::Dialect;
 use porpoise_types::{Code, Error, Result, SqlMode};
 
 use super::setting::{Assigned, Setting};
@@ -29,16 +30,6 @@ const ALL: [&str; 21] = [
     "NO_ENGINE_SUBSTITUTION",
     "PAD_CHAR_TO_FULL_LENGTH",
     "TIME_TRUNCATE_FRACTIONAL",
-];
-
-/// SET takes these too, because a dump sets the modes of each routine before the routine.
-const UNSUPPORTED: [&str; 6] = [
-    "ANSI_QUOTES",
-    "HIGH_NOT_PRECEDENCE",
-    "IGNORE_SPACE",
-    "NO_BACKSLASH_ESCAPES",
-    "PIPES_AS_CONCAT",
-    "REAL_AS_FLOAT",
 ];
 
 /// Modes of MySQL 5.7 and MariaDB that their dumps name, and that change no answer.
@@ -111,9 +102,15 @@ impl Modes {
         Modes(ordered.collect())
     }
 
-    /// A mode that is on but not implemented, under which a statement could get a wrong answer.
-    pub fn unsupported(&self) -> Option<&str> {
-        UNSUPPORTED.into_iter().find(|mode| self.has(mode))
+    pub fn dialect(&self) -> Dialect {
+        Dialect {
+            ansi_quotes: self.has("ANSI_QUOTES"),
+            high_not_precedence: self.has("HIGH_NOT_PRECEDENCE"),
+            ignore_space: self.has("IGNORE_SPACE"),
+            no_backslash_escapes: self.has("NO_BACKSLASH_ESCAPES"),
+            pipes_as_concat: self.has("PIPES_AS_CONCAT"),
+            real_as_float: self.has("REAL_AS_FLOAT"),
+        }
     }
 
     pub fn list(&self) -> String {

@@ -35,6 +35,8 @@ pub(crate) struct SystemVariables {
     pub modes: Modes,
     /// `sql_select_limit`
     pub select_limit: u64,
+    /// In milliseconds, or 0 for no limit.
+    pub max_execution_time: u64,
     /// `sql_notes`
     pub notes: bool,
     /// `sql_quote_show_create`
@@ -68,6 +70,7 @@ impl Default for SystemVariables {
             lock_wait_timeout: Duration::from_secs(50),
             modes: Modes::default(),
             select_limit: u64::MAX,
+            max_execution_time: 0,
             notes: true,
             quote_show_create: true,
             database_collation: Collation::DEFAULT,
@@ -109,15 +112,29 @@ impl SystemVariables {
     pub fn get(&self, variable: &SystemVariable) -> Result<Expr> {
         let name = &variable.name.name;
         let declaration = declared(name)?;
-        let setting = match (&declaration, variable.scope) {
+        let setting = match (declaration, variable.scope) {
             (Declaration::Server(_) | Declaration::Ignored(_), Some(Scope::Session)) => {
                 return Err(wrong_scope(name, "GLOBAL"));
             }
             (Declaration::Clock, Some(Scope::Global)) => return Err(wrong_scope(name, "SESSION")),
-            (_, Some(Scope::Global)) => SystemVariables::default().read(name, &declaration),
-            _ => self.read(name, &declaration),
+            (_, Some(Scope::Global)) => SystemVariables::default().read(name, declaration),
+            _ => self.read(name, declaration),
         };
         Ok(setting.into_literal())
+    }
+
+    /// The names and values that SHOW VARIABLES lists, in order.
+    pub fn listed(&self, scope: Scope) -> Vec<(&'static str, String)> {
+        let defaults = SystemVariables::default();
+        let values = if scope == Scope::Global {
+            &defaults
+        } else {
+            self
+        };
+        declarations::all()
+            .filter(|(_, it)| scope == Scope::Session || !matches!(it, Declaration::Clock))
+            .map(|(name, declaration)| (name, values.read(name, declaration).into_text()))
+            .collect()
     }
 
     /// `None` stands for DEFAULT.
@@ -129,11 +146,11 @@ impl SystemVariables {
     ) -> Result<()> {
         let name = &variable.name.name;
         let declaration = declared(name)?;
-        check_scope(name, &declaration, variable.scope == Some(Scope::Global))?;
+        check_scope(name, declaration, variable.scope == Some(Scope::Global))?;
         let value = match value {
             Some(value) => Setting::new(name, value)?,
             None if matches!(declaration, Declaration::Clock) => Setting::Number(0),
-            None => SystemVariables::default().read(name, &declaration),
+            None => SystemVariables::default().read(name, declaration),
         };
         let given = Assigned {
             name,
@@ -167,7 +184,7 @@ impl SystemVariables {
         }
     }
 
-    fn write(&mut self, declaration: Declaration, given: &Assigned<'_>) -> Result<()> {
+    fn write(&mut self, declaration: &Declaration, given: &Assigned<'_>) -> Result<()> {
         let name = given.name;
         match declaration {
             Declaration::Field(_, write) => write(self, given)?,
@@ -180,14 +197,14 @@ impl SystemVariables {
                 let note = Error::new(Code::NOT_SUPPORTED, message);
                 given.diagnostics.raise(Level::Note, note);
             }
-            Declaration::Fixed(value) if is_same(&value, given)? => {}
+            Declaration::Fixed(value) if is_same(value, given)? => {}
             _ => return Err(Error::unsupported(format_args!("changing {name}"))),
         }
         Ok(())
     }
 }
 
-fn declared(name: &str) -> Result<Declaration> {
+fn declared(name: &str) -> Result<&'static Declaration> {
     declarations::find(name).ok_or_else(|| {
         let message = format!("Unknown system variable '{name}'");
         Error::new(Code::UNKNOWN_SYSTEM_VARIABLE, message)

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use porpoise_syntax::ast::{Cell, Expr, ValueRows};
+use porpoise_syntax::ast::{Cell, Expr, ExprKind, ValueRows};
 use porpoise_types::{Code, Collation, DataType, Result, Value, i256};
 use porpoise_vector::{Chunk, Column, Flat, FlatBuilder, NullBuffer, StringsBuilder};
 
@@ -31,6 +31,18 @@ impl<'a> Values<'a> {
             start = end;
         }
         Ok(Values { rows, positions })
+    }
+
+    /// Binds the expressions, and evaluates none.
+    pub fn check(&self, converter: &Converter<'_>) -> Result<()> {
+        for (cell, &at) in self.rows.cells.iter().zip(self.positions.iter().cycle()) {
+            if let Cell::Expr(expr) = cell
+                && !matches!(expr.kind, ExprKind::Parameter(_))
+            {
+                converter.program(at, expr)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn insert(&self, inserter: &mut Inserter<'_>) -> Result<()> {

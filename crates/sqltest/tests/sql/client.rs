@@ -62,7 +62,10 @@ fn answer(session: &mut Session, sql: &str) -> Answer {
 }
 
 fn execute(session: &mut Session, sql: &str) -> Result<Answer> {
-    match session.execute(&porpoise_syntax::parse(sql.as_bytes())?)? {
+    match session.execute(&porpoise_syntax::parse_in(
+        session.dialect(),
+        sql.as_bytes(),
+    )?)? {
         Outcome::Done { .. } => Ok(Answer::Done),
         Outcome::Rows(result) => read(result).map(Answer::Rows),
     }

@@ -130,7 +130,7 @@ pub fn changed() -> Error {
 
 /// Puts the file's name before a cause that lies in it.
 pub fn in_file(path: &Path, cause: Error) -> Error {
-    if cause.code() == Code::INTERRUPTED {
+    if [Code::INTERRUPTED, Code::QUERY_TIMEOUT].contains(&cause.code()) {
         return cause;
     }
     let message = format!("Can't read file '{}': {}", path.display(), cause.message());

@@ -33,6 +33,8 @@ pub enum ExprKind {
     Column(Box<ColumnName>),
     /// `@name`
     UserVariable(Ident),
+    /// A `?` of a prepared statement, by its position among them.
+    Parameter(usize),
     /// `@name := value`
     Assign {
         name: Ident,
@@ -245,6 +247,7 @@ pub struct When {
 /// | `WEIGHT_STRING(s AS CHAR(n))` | `weight_string(s, n)` |
 /// | `WEIGHT_STRING(s AS BINARY(n))` | `weight_string(CAST(s AS BINARY(n)))` |
 /// | `a [NOT] REGEXP b`, `RLIKE` | `[NOT] regexp_like(a, b)` |
+/// | `a \|\| b` under `PIPES_AS_CONCAT` | `concat(a, b)` |
 /// | `a SOUNDS LIKE b` | `soundex(a) = soundex(b)` |
 /// | `a->'$.p'`, `a->>'$.p'` | `json_extract(a, '$.p')`, and `json_unquote` of that |
 /// | `a MEMBER OF (b)` | a function named `member of` |

@@ -7,6 +7,7 @@
 mod change;
 mod condition;
 mod expr;
+mod hint;
 mod json_table;
 mod json_value;
 mod name;
@@ -25,6 +26,7 @@ pub use expr::{
     BinaryOp, Call, Case, CompareOp, Expr, ExprKind, IsTest, Literal, Quantifier, Scope,
     SystemVariable, TimeUnit, UnaryOp, When,
 };
+pub use hint::Hints;
 pub use json_table::{JsonColumn, JsonPathColumn, JsonRows, JsonTable};
 pub use json_value::{JsonResponse, JsonValue};
 pub use name::{ColumnName, Ident, TableName};
@@ -35,8 +37,8 @@ pub use query::{
     With,
 };
 pub use statement::{
-    Account, Assignment, CreateDatabase, CreateView, DropTables, Maintenance, Refused, Show,
-    ShowFilter, Statement, TableLock,
+    Account, Assignment, CreateDatabase, CreateView, DropTables, Maintenance, Marker,
+    PreparedCommand, Refused, Show, ShowFilter, Statement, TableLock,
 };
 pub use table::{
     AlterAction, AlterTable, CheckDef, ColumnDef, CreateTable, DefaultValue, ForeignKeyDef,

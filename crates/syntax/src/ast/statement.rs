@@ -3,7 +3,7 @@
 use porpoise_types::Error;
 
 use super::{
-    AlterTable, CreateTable, Delete, Encoding, Expr, Ident, Insert, LoadData, Query, Scope,
+    AlterTable, CreateTable, Delete, Encoding, Expr, Hints, Ident, Insert, LoadData, Query, Scope,
     SystemVariable, TableName, Update,
 };
 
@@ -81,8 +81,49 @@ pub enum Statement {
         kind: String,
         name: TableName,
     },
+    Prepared(PreparedCommand),
+    Hinted(Hints, Box<Statement>),
     /// Nothing but comments.
     Empty,
+}
+
+impl Statement {
+    /// Whether the statements after it may have to be parsed in another dialect.
+    pub fn may_change_dialect(&self) -> bool {
+        let sets_mode = |assignment: &Assignment| match assignment {
+            Assignment::System { variable, .. } => variable.name.name == "sql_mode",
+            _ => false,
+        };
+        match self {
+            Statement::Set(assignments) => assignments.iter().any(sets_mode),
+            other => matches!(other, Statement::Prepared(PreparedCommand::Execute { .. })),
+        }
+    }
+}
+
+/// A statement about a prepared one.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PreparedCommand {
+    /// The text is a string literal or a user variable.
+    Prepare {
+        name: Ident,
+        text: Expr,
+    },
+    Execute {
+        name: Ident,
+        variables: Vec<Ident>,
+    },
+    Deallocate(Ident),
+}
+
+/// What a `?` stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    Value,
+    /// A number of rows in a window function or its frame.
+    Integer,
+    /// A number in a LIMIT clause.
+    RowCount,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -197,6 +238,10 @@ pub enum Show {
     CreateDatabase {
         name: Ident,
         if_not_exists: bool,
+    },
+    Variables {
+        scope: Scope,
+        filter: Option<ShowFilter>,
     },
     Warnings,
 }

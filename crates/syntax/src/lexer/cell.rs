@@ -2,6 +2,7 @@
 
 use super::Lexer;
 use super::decode::unquote_into;
+use crate::Dialect;
 use crate::ast::Cell;
 
 /// Any number of this many digits fits an `i64`.
@@ -13,7 +14,7 @@ impl Lexer<'_> {
     #[inline(always)]
     pub fn take_cell(&mut self, text: &mut Vec<u8>) -> Option<(Cell, bool)> {
         let length = text.len();
-        if let Some((cell, rest)) = plain_cell(self.rest().trim_ascii_start(), text)
+        if let Some((cell, rest)) = plain_cell(self.rest().trim_ascii_start(), self.dialect, text)
             && let [mark @ (b',' | b')'), rest @ ..] = rest.trim_ascii_start()
         {
             self.position = self.source.len() - rest.len();
@@ -26,18 +27,22 @@ impl Lexer<'_> {
 
 /// The plain literal with which `source` begins, and what follows it. Strings go into `text`.
 #[inline(always)]
-pub fn plain_cell<'a>(source: &'a [u8], text: &mut Vec<u8>) -> Option<(Cell, &'a [u8])> {
+pub fn plain_cell<'a>(
+    source: &'a [u8],
+    dialect: Dialect,
+    text: &mut Vec<u8>,
+) -> Option<(Cell, &'a [u8])> {
     match source {
         [b'0'..=b'9', ..] => number(source, 1),
         [b'-', digits @ ..] => number(digits, -1),
         [b'+', digits @ ..] => number(digits, 1),
-        [quote @ (b'\'' | b'"'), inner @ ..] => {
-            let (start, end, rest) = string(*quote, inner, text)?;
+        [quote @ (b'\'' | b'"'), inner @ ..] if !dialect.quotes_names(*quote) => {
+            let (start, end, rest) = string(*quote, dialect, inner, text)?;
             Some((Cell::Text { start, end }, rest))
         }
         [b'_', ..] => {
             let quoted = after_word(b"_binary", source)?.trim_ascii_start();
-            let (start, end, rest) = string(b'\'', quoted.strip_prefix(b"'")?, text)?;
+            let (start, end, rest) = string(b'\'', dialect, quoted.strip_prefix(b"'")?, text)?;
             Some((Cell::Binary { start, end }, rest))
         }
         _ => Some((Cell::Null, after_word(b"NULL", source)?)),
@@ -50,9 +55,14 @@ fn after_word<'a>(word: &[u8], source: &'a [u8]) -> Option<&'a [u8]> {
 }
 
 #[inline(always)]
-fn string<'a>(quote: u8, inner: &'a [u8], text: &mut Vec<u8>) -> Option<(u32, u32, &'a [u8])> {
+fn string<'a>(
+    quote: u8,
+    dialect: Dialect,
+    inner: &'a [u8],
+    text: &mut Vec<u8>,
+) -> Option<(u32, u32, &'a [u8])> {
     let start = text.len().try_into().ok()?;
-    let rest = unquote_into(quote, inner, text)?;
+    let rest = unquote_into(quote, dialect, inner, text)?;
     Some((start, text.len().try_into().ok()?, rest))
 }
 

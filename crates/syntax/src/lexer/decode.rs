@@ -1,13 +1,17 @@
 //! The values that quoted and prefixed tokens stand for.
 
+use crate::Dialect;
+
 /// Most strings in a dump end within this many bytes, for which a call of `memchr` does not pay.
 const SHORT: usize = 16;
 
 /// The contents of a string or an identifier in quotes. Text without quotes comes back as it is.
-pub fn unquote(text: &[u8]) -> Vec<u8> {
+pub fn unquote(text: &[u8], dialect: Dialect) -> Vec<u8> {
     let mut value = Vec::with_capacity(text.len());
     match text {
-        [quote @ (b'\'' | b'"' | b'`'), inner @ ..] => _ = unquote_into(*quote, inner, &mut value),
+        [quote @ (b'\'' | b'"' | b'`'), inner @ ..] => {
+            unquote_into(*quote, dialect, inner, &mut value);
+        }
         _ => value.extend(text),
     }
     value
@@ -15,9 +19,15 @@ pub fn unquote(text: &[u8]) -> Vec<u8> {
 
 /// Appends what stands before the closing quote, and returns what follows it, if there is one.
 #[inline(always)]
-pub fn unquote_into<'a>(quote: u8, mut rest: &'a [u8], value: &mut Vec<u8>) -> Option<&'a [u8]> {
+pub fn unquote_into<'a>(
+    quote: u8,
+    dialect: Dialect,
+    mut rest: &'a [u8],
+    value: &mut Vec<u8>,
+) -> Option<&'a [u8]> {
+    let escape = dialect.escape_within(quote);
     loop {
-        let (plain, special) = rest.split_at(plain_length(quote, rest)?);
+        let (plain, special) = rest.split_at(plain_length(quote, escape, rest)?);
         match rest.first_chunk::<SHORT>() {
             // A copy of a fixed size needs no call.
             Some(head) if plain.len() <= SHORT => {
@@ -37,9 +47,8 @@ pub fn unquote_into<'a>(quote: u8, mut rest: &'a [u8], value: &mut Vec<u8>) -> O
 
 /// How many bytes come before the next quote or escape, if there is one.
 #[inline(always)]
-pub fn plain_length(quote: u8, bytes: &[u8]) -> Option<usize> {
+pub fn plain_length(quote: u8, escape: u8, bytes: &[u8]) -> Option<usize> {
     const ONES: u128 = u128::MAX / 0xFF;
-    let escape = if quote == b'`' { quote } else { b'\\' };
     if let Some(head) = bytes.first_chunk::<SHORT>() {
         // Sets the top bit of the first byte that equals `byte`, and of none before it.
         let first = |byte: u8| {

@@ -8,6 +8,7 @@ mod trivia;
 
 use porpoise_types::Span;
 
+use crate::Dialect;
 pub use cell::plain_cell;
 pub use decode::{binary_string, plain_length, unquote};
 pub use keywords::is_reserved;
@@ -16,6 +17,7 @@ pub use trivia::is_space;
 
 #[derive(Clone)]
 pub struct Lexer<'a> {
+    pub dialect: Dialect,
     source: &'a [u8],
     position: usize,
     previous: Option<Token>,
@@ -28,8 +30,9 @@ fn is_identifier_byte(byte: u8) -> bool {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(source: &'a [u8]) -> Lexer<'a> {
+    pub fn new(source: &'a [u8], dialect: Dialect) -> Lexer<'a> {
         Lexer {
+            dialect,
             source,
             position: 0,
             previous: None,
@@ -48,6 +51,13 @@ impl<'a> Lexer<'a> {
 
     pub fn is_finished(&self) -> bool {
         self.rest().is_empty()
+    }
+
+    /// Whether anything is left but blanks, comments and semicolons.
+    pub fn has_statement(&self) -> bool {
+        let mut ahead = self.clone();
+        while ahead.eat(b';') {}
+        ahead.next_token().kind != TokenKind::End
     }
 
     /// The parts of versioned comments passed since the last call that are not SQL, in order.
@@ -83,8 +93,8 @@ impl<'a> Lexer<'a> {
             [] => TokenKind::End,
             [b';', ..] => self.take(1, TokenKind::End),
             [b'(', ..] => self.take(1, TokenKind::Open(Group::Other)),
+            [quote, ..] if self.dialect.quotes_names(*quote) => self.quoted(0, TokenKind::Name),
             [b'\'' | b'"', ..] => self.quoted(0, TokenKind::String),
-            [b'`', ..] => self.quoted(0, TokenKind::Name),
             [b'n' | b'N', b'\'', ..] => self.quoted(1, TokenKind::NationalString),
             [b'x' | b'X', b'\'', ..] => self.quoted_digits(TokenKind::Hex),
             [b'b' | b'B', b'\'', ..] => self.quoted_digits(TokenKind::Bits),
@@ -160,9 +170,10 @@ impl<'a> Lexer<'a> {
     /// A token whose opening quote comes after `prefix` bytes.
     fn quoted(&mut self, prefix: usize, kind: TokenKind) -> TokenKind {
         let quote = self.source[self.position + prefix];
+        let escape = self.dialect.escape_within(quote);
         self.position += prefix + 1;
         loop {
-            self.position += plain_length(quote, self.rest()).unwrap_or(self.rest().len());
+            self.position += plain_length(quote, escape, self.rest()).unwrap_or(self.rest().len());
             match self.rest() {
                 [first, second, ..] if *first == b'\\' || *second == quote => self.position += 2,
                 [first, ..] if *first == quote => return self.take(1, kind),

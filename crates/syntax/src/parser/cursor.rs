@@ -5,7 +5,7 @@
 use porpoise_types::{Result, Span};
 
 use super::Parser;
-use crate::lexer::{Token, TokenKind};
+use crate::lexer::{Token, TokenKind, unquote};
 
 impl<'a> Parser<'a> {
     pub(super) fn token(&self, index: usize) -> Token {
@@ -32,6 +32,11 @@ impl<'a> Parser<'a> {
 
     pub(super) fn text(&self, token: Token) -> &'a [u8] {
         &self.source[token.span.start..token.span.end]
+    }
+
+    /// What a quoted string or name stands for.
+    pub(super) fn unquoted(&self, text: &[u8]) -> Vec<u8> {
+        unquote(text, self.lexer.dialect)
     }
 
     /// Where the next token starts.

@@ -25,6 +25,7 @@ impl Parser<'_> {
         }
         self.forget_tokens();
         (self.depth, self.destination) = (Depth::default(), None);
+        (self.hints, self.awaits_main_select) = Default::default();
         while self.tokens.is_empty() && !self.lexer.is_finished() {
             (self.end, self.has_read_all) = (end_of(self.source), false);
             self.hidden.clear();

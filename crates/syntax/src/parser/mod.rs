@@ -6,6 +6,7 @@ mod depth;
 mod error;
 mod expr;
 mod groups;
+mod hint;
 mod intake;
 mod name;
 mod query;
@@ -15,7 +16,9 @@ mod type_name;
 use porpoise_types::{Result, Span};
 
 pub use depth::MAX_DEPTH;
+pub use statement::Markers;
 
+use crate::ast::Hints;
 use crate::lexer::{Lexer, Token};
 
 /// The parser of one statement after another.
@@ -23,7 +26,7 @@ pub struct Parser<'a> {
     source: &'a [u8],
     /// The line of its script on which the source begins.
     pub first_line: usize,
-    lexer: Lexer<'a>,
+    pub lexer: Lexer<'a>,
     /// The statement's tokens, or among the rows of an INSERT those of one value.
     tokens: Vec<Token>,
     /// What is seen on looking past the last token.
@@ -36,6 +39,11 @@ pub struct Parser<'a> {
     depth: depth::Depth,
     /// The INTO clause of the query that is being parsed.
     destination: Option<query::Destination>,
+    /// `None` outside a prepared statement.
+    pub markers: Option<Markers<'a>>,
+    hints: Hints,
+    /// Whether the next SELECT is the first of a statement that is a query.
+    awaits_main_select: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -50,6 +58,9 @@ impl<'a> Parser<'a> {
             hidden: Vec::new(),
             depth: depth::Depth::default(),
             destination: None,
+            markers: None,
+            hints: Hints::default(),
+            awaits_main_select: false,
             lexer,
         }
     }

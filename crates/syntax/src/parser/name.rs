@@ -4,7 +4,7 @@ use porpoise_types::{Code, Error, Result, Span};
 
 use super::Parser;
 use crate::ast::{ColumnName, Expr, ExprKind, Ident, Scope, SystemVariable, TableName};
-use crate::lexer::{TokenKind, unquote};
+use crate::lexer::TokenKind;
 
 impl Parser<'_> {
     pub(super) fn at_ident(&self) -> bool {
@@ -39,7 +39,7 @@ impl Parser<'_> {
     /// Takes the next token as an identifier, whatever its kind.
     pub(super) fn take_ident(&mut self) -> Result<Ident> {
         let token = self.advance();
-        decode_ident(self.text(token), token.span)
+        decode_ident(self.unquoted(self.text(token)), token.span)
     }
 
     /// `[(name, ...)]`
@@ -91,7 +91,7 @@ impl Parser<'_> {
     /// Takes the next token, which is `@name`.
     pub(super) fn user_variable(&mut self) -> Result<Ident> {
         let token = self.advance();
-        decode_ident(&self.text(token)[1..], token.span)
+        decode_ident(self.unquoted(&self.text(token)[1..]), token.span)
     }
 
     /// What follows `@@`.
@@ -134,8 +134,8 @@ pub fn implied(name: &str, span: Span) -> Ident {
     Ident { name, span }
 }
 
-fn decode_ident(text: &[u8], span: Span) -> Result<Ident> {
-    let name = String::from_utf8(unquote(text)).map_err(|error| {
+fn decode_ident(bytes: Vec<u8>, span: Span) -> Result<Ident> {
+    let name = String::from_utf8(bytes).map_err(|error| {
         let shown = error.as_bytes().escape_ascii().take(64).map(char::from);
         let shown: String = shown.collect();
         let message = format!("Invalid utf8mb4 character string: '{shown}'");

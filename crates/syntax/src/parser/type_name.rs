@@ -99,7 +99,7 @@ impl Parser<'_> {
         } else if self.eat_any(&["DECIMAL", "DEC", "NUMERIC", "FIXED"]) {
             let (precision, scale) = self.precision_and_scale()?;
             TypeKind::Decimal { precision, scale }
-        } else if self.eat_any(&["FLOAT", "FLOAT4"]) {
+        } else if self.eat_any(&["FLOAT", "FLOAT4"]) || self.eat_real_as_float() {
             let (precision, scale) = self.precision_and_scale()?;
             TypeKind::Float { precision, scale }
         } else if self.eat_any(DOUBLES) {
@@ -261,9 +261,15 @@ impl Parser<'_> {
             CastType::Decimal { precision, scale }
         } else if self.eat_any(&["FLOAT", "FLOAT4"]) {
             CastType::Float(self.optional_length()?)
+        } else if self.eat_real_as_float() {
+            CastType::Float(None)
         } else {
             return Ok(self.eat_any(DOUBLES).then_some(CastType::Double));
         }))
+    }
+
+    fn eat_real_as_float(&mut self) -> bool {
+        self.lexer.dialect.real_as_float && self.eat("REAL")
     }
 
     /// A character set and the attribute BINARY, each optional, in either order.

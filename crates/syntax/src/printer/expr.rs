@@ -18,6 +18,7 @@ impl Display for Expr {
         match &self.kind {
             ExprKind::Literal(literal) => literal.fmt(f),
             ExprKind::Column(column) => column.fmt(f),
+            ExprKind::Parameter(_) => f.write_str("?"),
             ExprKind::UserVariable(name) => write!(f, "@{name}"),
             ExprKind::Assign { name, value } => write!(f, "(@{name} := {value})"),
             ExprKind::SystemVariable(variable) => variable.fmt(f),

@@ -15,7 +15,29 @@ use std::fmt::{Display, Formatter, Result, from_fn};
 
 pub use literal::quoted;
 
+use crate::Dialect;
 use crate::ast::{ColumnName, Ident, TableName};
+use crate::lexer::{Lexer, unquote};
+
+/// Printed SQL with its names in double quotes instead of backticks.
+pub fn with_ansi_quotes(sql: &str) -> String {
+    let mut lexer = Lexer::new(sql.as_bytes(), Dialect::default());
+    let (mut text, mut copied) = (String::new(), 0);
+    while !lexer.is_finished() {
+        let span = lexer.next_token().span;
+        let token = &sql.as_bytes()[span.start..span.end];
+        let start = match token {
+            [b'`', ..] => span.start,
+            [b'@', b'`', ..] => span.start + 1,
+            _ => continue,
+        };
+        let name = unquote(&sql.as_bytes()[start..span.end], Dialect::default());
+        let name = String::from_utf8_lossy(&name).replace('"', "\"\"");
+        text += &format!("{}\"{name}\"", &sql[copied..start]);
+        copied = span.end;
+    }
+    text + &sql[copied..]
+}
 
 impl Display for Ident {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {

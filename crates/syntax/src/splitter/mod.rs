@@ -7,6 +7,7 @@ use porpoise_types::{Code, Error, Result};
 
 pub use piece::{Piece, Place};
 
+use crate::Dialect;
 use crate::lexer::{is_space, plain_length};
 
 /// The longest statement in a script, which is also the most that MySQL can take.
@@ -22,6 +23,8 @@ const MAX_COMMAND_BYTES: usize = 80;
 
 /// Holds no more of a script than one statement and the bytes pushed after it.
 pub struct Splitter {
+    /// Decides where quotes end. It may change between pieces.
+    pub dialect: Dialect,
     buffer: Vec<u8>,
     /// Where in `buffer` the next piece begins, and where that is in the script.
     start: usize,
@@ -65,6 +68,7 @@ impl Default for Splitter {
 impl Splitter {
     fn with_delimiter(delimiter: Vec<u8>) -> Splitter {
         Splitter {
+            dialect: Dialect::default(),
             buffer: Vec::new(),
             start: 0,
             place: Place::START,
@@ -189,6 +193,7 @@ impl Splitter {
     /// Passes over strings without escapes too, since they are most of a dump.
     fn next_special(&self) -> Option<usize> {
         let (rest, mut at) = (self.rest(), 0);
+        let escape = self.dialect.escape_within(b'\'');
         let quotes_delimit = self.delimiter.starts_with(b"'");
         loop {
             at += rest[at..]
@@ -197,7 +202,7 @@ impl Splitter {
             if rest[at] != b'\'' || quotes_delimit {
                 return Some(at);
             }
-            match plain_length(b'\'', &rest[at + 1..]) {
+            match plain_length(b'\'', escape, &rest[at + 1..]) {
                 Some(length) if rest[at + 1 + length] == b'\'' => at += length + 2,
                 _ => return Some(at),
             }
@@ -249,7 +254,8 @@ impl Splitter {
 
     /// A doubled quote needs no care: it ends one string and begins another.
     fn quoted(&mut self, quote: u8) -> Step {
-        self.seek(plain_length(quote, self.rest()))?;
+        let escape = self.dialect.escape_within(quote);
+        self.seek(plain_length(quote, escape, self.rest()))?;
         match self.rest() {
             [b'\\'] => Err(Pause::NeedsBytes),
             [b'\\', ..] => self.enter(State::Quoted(quote), 2),

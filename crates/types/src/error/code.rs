@@ -131,6 +131,7 @@ impl Code {
     pub const NO_SUCH_FUNCTION: Code = Code::new(1305, "42000");
     pub const NO_SUCH_SAVEPOINT: Code = Code::new(1305, "42000");
     pub const INTERRUPTED: Code = Code::new(1317, "70100");
+    pub const QUERY_TIMEOUT: Code = Code::new(3024, "HY000");
     pub const WRONG_OBJECT: Code = Code::new(1347, "HY000");
     pub const VIEW_SELECT_CLAUSE: Code = Code::new(1350, "HY000");
     pub const VIEW_SELECT_VARIABLE: Code = Code::new(1351, "HY000");

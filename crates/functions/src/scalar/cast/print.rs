@@ -51,11 +51,11 @@ fn print_each(values: &Values, ty: &DataType, settings: &Settings) -> Strings {
 
 fn numbers(ty: DataType) -> Result<Kernel> {
     let Digits { scale, held, .. } = Digits::of(&ty);
-    let shown = ty.stored();
+    let shown = if held < scale { ty } else { ty.stored() };
     Kernel::total(move |batch| {
-        let values = Rounding::Nearest.drop_digits(batch.values(0), held - scale);
+        let values = Rounding::Nearest.drop_digits(batch.values(0), held.saturating_sub(scale));
         match magnitude_bits(&values) {
-            bits @ ..=SLOT_BITS if scale <= SLOT_SCALE => {
+            bits @ ..=SLOT_BITS if scale <= SLOT_SCALE.min(held) => {
                 short_numbers(&values.exact::<i64>(), bits, scale.into()).into()
             }
             _ => print_each(&values, &shown, &batch.context.settings).into(),

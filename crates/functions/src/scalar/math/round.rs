@@ -44,6 +44,9 @@ pub fn places_type(rounding: Rounding, call: &mut Binding<'_>) -> Result<DataTyp
         DataType::Decimal(from) => from,
         _ => return Ok(DataType::DOUBLE),
     };
+    if from.held < from.scale {
+        call.cast_arg(0, &DataType::Decimal(from).stored())?;
+    }
     let Some(places) = typing_value(&call.args[1], call.settings).map(|it| places_of(&it)) else {
         return Ok(DataType::decimal(from.precision, from.scale));
     };

@@ -21,7 +21,7 @@ impl<'a> Binder<'a> {
         let marks = self.use_counts();
         let earlier_subqueries = self.block().pending.len();
         self.block().open_aggregates += 1;
-        let (args, innermost) =
+        let (mut args, innermost) =
             self.watching_references(|binder| binder.aggregate_operands(call))?;
         self.block().open_aggregates -= 1;
         let subqueries = self.block().pending.split_off(earlier_subqueries);
@@ -35,6 +35,7 @@ impl<'a> Binder<'a> {
         owner.references += 1;
         owner.before_grouping.extend(subqueries);
 
+        self.type_by_context(function.name, &mut args)?;
         let settings = self.settings;
         let bind = |args| function.bind(args, call.distinct, settings);
         let call = match function.name {

@@ -101,7 +101,8 @@ impl<'a> Binder<'a> {
     pub(super) fn call_on(&mut self, name: &str, args: Vec<Operand>) -> Result<Expr> {
         let settings = self.settings;
         let function = find(name)?;
-        let args = read_hex_literals(name, args)?;
+        let mut args = read_hex_literals(name, args)?;
+        self.type_by_context(name, &mut args)?;
         self.with_arguments(args, |args| function.bind(args, settings), Expr::args)
     }
 

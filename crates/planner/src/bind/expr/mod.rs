@@ -7,6 +7,7 @@ mod compare;
 mod json;
 mod literal;
 mod operand;
+mod parameter;
 mod subquery;
 
 use porpoise_functions::Expr;
@@ -78,6 +79,7 @@ impl<'a> Binder<'a> {
             ExprKind::Literal(_) | ExprKind::Row(_) | ExprKind::Subquery(_) => self.expr(expr),
             ExprKind::Column(name) => self.column(name, expr.span),
             ExprKind::UserVariable(name) => self.user_variable(name),
+            ExprKind::Parameter(position) => self.parameter(*position),
             ExprKind::Assign { name, value } => self.assign_variable(name, value),
             ExprKind::SystemVariable(name) => self.catalog.variable(Variable::System(name)),
             ExprKind::Unary { op, operand } => self.unary(*op, operand),
@@ -179,10 +181,12 @@ impl<'a> Binder<'a> {
             };
             branches.push((condition, self.expr(&branch.result)?));
         }
-        let otherwise = match &case.otherwise {
+        let mut otherwise = match &case.otherwise {
             Some(otherwise) => self.expr(otherwise)?,
             None => Expr::null(DataType::Null),
         };
+        let results = branches.iter_mut().map(|(_, result)| result);
+        self.type_together("case", results.chain([&mut otherwise]))?;
         choice(branches, otherwise, "case", self.settings)
     }
 
@@ -194,6 +198,7 @@ impl<'a> Binder<'a> {
         subtract: bool,
     ) -> Result<Expr> {
         let mut args = self.operands([date, amount])?;
+        self.type_as_date(&mut args[0], unit)?;
         args.push(Operand::Scalar(self.unit(unit)));
         self.call_on(if subtract { "date_sub" } else { "date_add" }, args)
     }

@@ -79,9 +79,10 @@ impl Canonical<'_> {
             }
             ExprKind::JsonValue(call) => self.json_value(call),
             ExprKind::Call(call) => self.call(call) + &self.over(call.over.as_ref()),
-            ExprKind::Assign { .. } | ExprKind::UserVariable(_) | ExprKind::SystemVariable(_) => {
-                expr.to_string()
-            }
+            ExprKind::Assign { .. }
+            | ExprKind::UserVariable(_)
+            | ExprKind::Parameter(_)
+            | ExprKind::SystemVariable(_) => expr.to_string(),
             // As a value it needs the parentheses that it lacks as a condition.
             ExprKind::InSubquery { negated: false, .. } => {
                 format!("({})", self.condition(expr, false))

@@ -44,6 +44,7 @@ fn operands(expr: &mut Expr) -> Vec<&mut Expr> {
         ExprKind::Literal(_)
         | ExprKind::Column(_)
         | ExprKind::UserVariable(_)
+        | ExprKind::Parameter(_)
         | ExprKind::SystemVariable(_)
         | ExprKind::Exists(_)
         | ExprKind::Subquery(_) => Vec::new(),

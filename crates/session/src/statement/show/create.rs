@@ -5,7 +5,7 @@ use porpoise_storage::catalog::{Entry, Name};
 use porpoise_syntax::ast::{Ident, TableName};
 use porpoise_types::{Error, Result, Value};
 
-use super::create_table::{self, is_worth_naming};
+use super::create_table::{self, Style, is_worth_naming};
 use super::listing::Listing;
 use super::text_field;
 use crate::Session;
@@ -17,8 +17,12 @@ pub(super) fn table(session: &Session, table: &TableName) -> Result<Listing> {
     let name = session.qualify(table)?;
     match session.entry(&name)? {
         Entry::Table(table) => {
-            let text =
-                create_table::statement(&name, &table, &session.diagnostics.context.settings);
+            let text = create_table::statement(
+                &name,
+                &table,
+                &session.diagnostics.context.settings,
+                Style::of(session),
+            );
             one_row(session, &[("Table", &name.name), ("Create Table", &text)])
         }
         Entry::View(view) => describe_view(session, &name, &view),
@@ -46,6 +50,7 @@ pub(super) fn database(session: &Session, name: &Ident, if_not_exists: bool) -> 
         collation.charset().name(),
         collate.unwrap_or_default(),
     );
+    let text = Style::of(session).quote(&text);
     one_row(
         session,
         &[("Database", &name.name), ("Create Database", &text)],
@@ -75,18 +80,24 @@ fn describe_view(session: &Session, name: &Name, view: &View) -> Result<Listing>
         Ok(query) => &Canonical { implied_database }.query(query),
         Err(refused) => &refused.sql,
     };
-    let text = format!(
-        "CREATE ALGORITHM={algorithm} DEFINER={}@{} SQL SECURITY {security} VIEW {title} AS {}{}",
+    let (style, user, host) = (
+        Style::of(session),
         ident(&definer.user),
         ident(&definer.host),
-        query,
+    );
+    let options = match style.is_portable {
+        true => String::new(),
+        false => format!("ALGORITHM={algorithm} DEFINER={user}@{host} SQL SECURITY {security} "),
+    };
+    let text = format!(
+        "CREATE {options}VIEW {title} AS {query}{}",
         joined(check_option, "", |reach| format!(
             " WITH {reach} CHECK OPTION"
         )),
     );
     let row = [
         ("View", &*name.name),
-        ("Create View", &text),
+        ("Create View", &style.quote(&text)),
         ("character_set_client", view.collation.charset().name()),
         ("collation_connection", view.collation.name()),
     ];

@@ -5,43 +5,84 @@ use porpoise_storage::table::{
     Check, ColumnDefault, ColumnTraits, Definition, IndexedColumn, Key, KeyKind, KeyPart, KeyValue,
     Table,
 };
-use porpoise_syntax::quoted;
+use porpoise_syntax::{quoted, with_ansi_quotes};
 use porpoise_types::{Collation, DataType, Field, Settings, TextKind, Value, display};
 
+use crate::Session;
 use crate::statement::canonical::{Canonical, hex, joined};
 use crate::statement::query::ident;
 
-pub(super) fn statement(name: &Name, table: &Table, settings: &Settings) -> String {
+/// How `sql_mode` has definitions shown.
+#[derive(Clone, Copy)]
+pub(super) struct Style {
+    has_ansi_quotes: bool,
+    /// Whether to leave out options that only MySQL has.
+    pub is_portable: bool,
+}
+
+impl Style {
+    pub fn of(session: &Session) -> Style {
+        Style {
+            has_ansi_quotes: session.dialect().ansi_quotes,
+            is_portable: session.system.modes.has("ANSI"),
+        }
+    }
+
+    /// The names in a table's expressions keep their backticks, and so do not come here.
+    pub fn quote(self, sql: &str) -> String {
+        match self.has_ansi_quotes {
+            true => with_ansi_quotes(sql),
+            false => sql.to_owned(),
+        }
+    }
+
+    fn name(self, name: &str) -> String {
+        self.quote(&ident(name).to_string())
+    }
+}
+
+pub(super) fn statement(name: &Name, table: &Table, settings: &Settings, style: Style) -> String {
     let definition = table.definition();
     let columns = definition.fields.iter().zip(&definition.columns);
     let collation = definition.options.collation;
     let mut lines: Vec<String> = columns
-        .map(|(field, traits)| column(field, traits, collation, settings))
+        .map(|(field, traits)| column(field, traits, collation, settings, style))
         .collect();
-    lines.extend(definition.keys.iter().map(|it| key(definition, it)));
+    lines.extend(definition.keys.iter().map(|it| key(definition, it, style)));
     let mut foreign_keys: Vec<_> = definition.foreign_keys.iter().collect();
     foreign_keys.sort_by_key(|key| key.name.to_lowercase());
     lines.extend(
         foreign_keys
             .iter()
-            .map(|key| key.declaration(&name.database, definition)),
+            .map(|key| style.quote(&key.declaration(&name.database, definition))),
     );
-    lines.extend(definition.checks.iter().map(check));
+    lines.extend(definition.checks.iter().map(|it| check(it, style)));
     format!(
-        "CREATE {}TABLE {} (\n  {}\n) {}",
+        "CREATE {}TABLE {} (\n  {}\n){}{}",
         if table.is_temporary() {
             "TEMPORARY "
         } else {
             ""
         },
-        ident(&name.name),
+        style.name(&name.name),
         lines.join(",\n  "),
-        options(table)
+        if style.is_portable {
+            String::new()
+        } else {
+            options(table)
+        },
+        partitioning(definition, style),
     )
 }
 
-fn column(field: &Field, traits: &ColumnTraits, usual: Collation, settings: &Settings) -> String {
-    let mut text = format!("{} {}", ident(&field.name), type_name(field, traits));
+fn column(
+    field: &Field,
+    traits: &ColumnTraits,
+    usual: Collation,
+    settings: &Settings,
+    style: Style,
+) -> String {
+    let mut text = format!("{} {}", style.name(&field.name), type_name(field, traits));
     if let Some(collation) = collation_of(&field.ty) {
         if traits.names_collation || collation != usual {
             text += &format!(
@@ -105,8 +146,8 @@ fn default(field: &Field, default: &ColumnDefault, settings: &Settings) -> Optio
     })
 }
 
-fn key(table: &Definition, key: &Key) -> String {
-    let name = ident(&key.name);
+fn key(table: &Definition, key: &Key, style: Style) -> String {
+    let name = style.name(&key.name);
     let title = match key.kind {
         KeyKind::Primary => "PRIMARY KEY".to_owned(),
         KeyKind::Unique => format!("UNIQUE KEY {name}"),
@@ -116,11 +157,16 @@ fn key(table: &Definition, key: &Key) -> String {
     };
     format!(
         "{title} ({}){}{}{}{}",
-        joined(&key.parts, ",", |part| key_part(table, part)),
-        joined(&key.algorithm, "", |algorithm| format!(
-            " USING {algorithm}"
-        )),
-        comment(" COMMENT ", &key.comment),
+        joined(&key.parts, ",", |part| key_part(table, part, style)),
+        joined(
+            key.algorithm.iter().filter(|_| !style.is_portable),
+            "",
+            |algorithm| format!(" USING {algorithm}")
+        ),
+        comment(
+            " COMMENT ",
+            if style.is_portable { "" } else { &key.comment }
+        ),
         if key.invisible {
             " /*!80000 INVISIBLE */"
         } else {
@@ -128,26 +174,26 @@ fn key(table: &Definition, key: &Key) -> String {
         },
         joined(&key.parser, "", |parser| format!(
             " /*!50100 WITH PARSER {} */ ",
-            ident(parser)
+            style.name(parser)
         )),
     )
 }
 
-fn key_part(table: &Definition, part: &KeyPart) -> String {
+fn key_part(table: &Definition, part: &KeyPart, style: Style) -> String {
     let value = match &part.value {
         KeyValue::Column(IndexedColumn { position, prefix }) => {
             let prefix = joined(prefix, "", |length| format!("({length})"));
-            format!("{}{prefix}", ident(&table.fields[*position].name))
+            format!("{}{prefix}", style.name(&table.fields[*position].name))
         }
         KeyValue::Expr(expr) => format!("({})", Canonical::default().expr(expr)),
     };
     value + if part.descending { " DESC" } else { "" }
 }
 
-fn check(check: &Check) -> String {
+fn check(check: &Check, style: Style) -> String {
     format!(
         "CONSTRAINT {} CHECK ({}){}",
-        ident(&check.name),
+        style.name(&check.name),
         Canonical::default().expr(&check.condition),
         if check.enforced {
             ""
@@ -159,7 +205,7 @@ fn check(check: &Check) -> String {
 
 fn options(table: &Table) -> String {
     let (options, next) = (&table.definition().options, table.counter().get());
-    let mut text = format!("ENGINE={}", options.engine);
+    let mut text = format!(" ENGINE={}", options.engine);
     if next > 1 && table.definition().auto_increment().is_some() {
         text += &format!(" AUTO_INCREMENT={}", next.min(u64::MAX.into()));
     }
@@ -170,11 +216,14 @@ fn options(table: &Table) -> String {
     text += &joined(&options.others, "", |(name, value)| {
         format!(" {name}={value}")
     });
-    text += &comment(" COMMENT=", &options.comment);
-    if !options.partitioning.is_empty() {
-        text += &format!("\n{}", options.partitioning);
+    text + &comment(" COMMENT=", &options.comment)
+}
+
+fn partitioning(table: &Definition, style: Style) -> String {
+    match table.options.partitioning.as_str() {
+        "" => String::new(),
+        clause => format!("\n{}", style.quote(clause)),
     }
-    text
 }
 
 fn comment(words: &str, comment: &str) -> String {

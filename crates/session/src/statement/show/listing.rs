@@ -22,7 +22,12 @@ impl Listing {
         match filter {
             None => {}
             Some(ShowFilter::Like(pattern)) => {
-                let pattern = Pattern::new(pattern, b"\\", self.fields[0].ty.collation());
+                let escape = if session.dialect().no_backslash_escapes {
+                    b"\0"
+                } else {
+                    b"\\"
+                };
+                let pattern = Pattern::new(pattern, escape, self.fields[0].ty.collation());
                 self.rows
                     .retain(|row| row[0].as_bytes().is_some_and(|name| pattern.matches(name)));
             }

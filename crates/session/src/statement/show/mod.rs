@@ -7,7 +7,7 @@ mod index;
 mod listing;
 
 use porpoise_storage::catalog::Entry;
-use porpoise_syntax::ast::{Ident, Show, ShowFilter};
+use porpoise_syntax::ast::{Ident, Scope, Show, ShowFilter};
 use porpoise_types::{Collation, DataType, Field, IntSize, IntType, Result, Value};
 
 use crate::{Outcome, ResultSet, Session};
@@ -33,6 +33,7 @@ pub(super) fn run(session: &Session, show: &Show) -> Result<Outcome> {
             name,
             if_not_exists,
         } => (create::database(session, name, *if_not_exists)?, &None),
+        Show::Variables { scope, filter } => (variables(session, *scope), filter),
         Show::Warnings => (warnings(session), &None),
     };
     let listing = listing.filtered(session, filter)?;
@@ -112,6 +113,17 @@ fn names_field(title: &str, filter: &Option<ShowFilter>) -> Field {
         _ => title,
     };
     field(title, DataType::varchar(64, Collation::Utf8mb4Bin))
+}
+
+fn variables(session: &Session, scope: Scope) -> Listing {
+    let row = |(name, value)| vec![Value::bytes(name), Value::bytes(value)];
+    Listing {
+        fields: vec![
+            text_field("Variable_name", 64),
+            nullable(text_field("Value", 1024)),
+        ],
+        rows: session.system.listed(scope).into_iter().map(row).collect(),
+    }
 }
 
 fn warnings(session: &Session) -> Listing {

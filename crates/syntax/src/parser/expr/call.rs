@@ -6,7 +6,7 @@ use porpoise_types::{Code, Error, Result};
 
 use super::window::WINDOW_FUNCTIONS;
 use crate::ast::{Call, Expr, ExprKind, Ident, Literal};
-use crate::lexer::{TokenKind, is_reserved};
+use crate::lexer::{TokenKind, is_reserved, is_space};
 use crate::parser::Parser;
 use crate::parser::name::lowercase;
 
@@ -157,7 +157,9 @@ impl Parser<'_> {
     pub(super) fn call(&mut self) -> Result<ExprKind> {
         let quoted = self.peek().kind == TokenKind::Name;
         let name = lowercase(self.take_ident()?);
-        let detached = quoted || name.span.end != self.offset();
+        let gap = &self.source[name.span.end..self.offset()];
+        let is_ignored = |&byte: &u8| self.lexer.dialect.ignore_space && is_space(byte);
+        let detached = quoted || !gap.iter().all(is_ignored);
         if (detached && SPACE_SENSITIVE.contains(&name.name.as_str()))
             || (quoted && is_reserved(name.name.as_bytes()))
         {

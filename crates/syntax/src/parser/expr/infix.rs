@@ -1,9 +1,9 @@
 //! The operators that follow an operand.
 
-use porpoise_types::Result;
+use porpoise_types::{Code, Error, Result};
 
 use super::not;
-use crate::ast::{BinaryOp, CompareOp, Expr, ExprKind, IsTest, Quantifier};
+use crate::ast::{BinaryOp, CompareOp, Expr, ExprKind, IsTest, Literal, Quantifier};
 use crate::parser::Parser;
 use crate::parser::name::lowercase;
 use crate::precedence::Precedence;
@@ -17,6 +17,7 @@ pub enum Infix {
     IsNull,
     IsTruth,
     Predicate,
+    Concat,
     Collate,
 }
 
@@ -83,6 +84,7 @@ impl Infix {
             Infix::Compare(_) | Infix::IsNull => Precedence::Comparison,
             Infix::IsTruth => Precedence::Truth,
             Infix::Predicate => Precedence::Predicate,
+            Infix::Concat => Precedence::Concat,
             Infix::Collate => Precedence::Collate,
         }
     }
@@ -93,6 +95,9 @@ impl Parser<'_> {
         // Spares each value of a long INSERT the search.
         if matches!(self.text(self.peek()), b"," | b")") {
             return None;
+        }
+        if self.lexer.dialect.pipes_as_concat && self.at("||") {
+            return Some(Infix::Concat);
         }
         self.look_up(OPERATORS)
     }
@@ -107,6 +112,7 @@ impl Parser<'_> {
             Infix::Compare(op) => self.comparison(Box::new(left), op)?,
             Infix::IsNull | Infix::IsTruth => self.is_test(Box::new(left))?,
             Infix::Predicate => self.predicate(Box::new(left))?,
+            Infix::Concat => self.concat(left)?,
             Infix::Collate => self.collate(Box::new(left))?,
         };
         self.node(kind, start)
@@ -119,6 +125,12 @@ impl Parser<'_> {
             terms.push(self.expr_at(infix.precedence().tighter())?);
         }
         Ok(terms)
+    }
+
+    fn concat(&mut self, left: Expr) -> Result<ExprKind> {
+        self.advance();
+        let (start, right) = (left.span.start, self.expr_at(Precedence::Unary)?);
+        Ok(self.implied_call("concat", vec![left, right], start))
     }
 
     fn binary(&mut self, left: Expr, op: BinaryOp) -> Result<ExprKind> {
@@ -182,8 +194,8 @@ impl Parser<'_> {
         } else if self.eat("LIKE") {
             Ok(ExprKind::Like {
                 operand,
-                pattern: self.operand(Precedence::Unary)?,
-                escape: self.after("ESCAPE", |parser| parser.operand(Precedence::Unary))?,
+                pattern: self.operand(Precedence::Concat)?,
+                escape: self.like_escape()?,
                 negated,
             })
         } else if self.eat_any(&["REGEXP", "RLIKE"]) {
@@ -191,6 +203,28 @@ impl Parser<'_> {
         } else {
             Err(self.expected("IN, BETWEEN, LIKE or REGEXP"))
         }
+    }
+
+    /// Under NO_BACKSLASH_ESCAPES, LIKE has no escape by default. The tree says so as `ESCAPE ''`.
+    fn like_escape(&mut self) -> Result<Option<Box<Expr>>> {
+        let written = self.after("ESCAPE", |parser| parser.operand(Precedence::Concat))?;
+        if !self.lexer.dialect.no_backslash_escapes {
+            return Ok(written);
+        }
+        let Some(escape) = written else {
+            let (bytes, charset) = (Vec::new(), None);
+            let kind = ExprKind::Literal(Literal::String { bytes, charset });
+            return Ok(Some(Box::new(Expr {
+                kind,
+                span: self.peek().span,
+            })));
+        };
+        if matches!(&escape.kind, ExprKind::Literal(Literal::String { bytes, .. }) if bytes.is_empty())
+        {
+            let error = Error::new(Code::WRONG_ARGUMENTS, "Incorrect arguments to ESCAPE");
+            return Err(error.at(escape.span));
+        }
+        Ok(Some(escape))
     }
 
     fn membership(&mut self, operand: Box<Expr>, negated: bool) -> Result<ExprKind> {

@@ -3,7 +3,7 @@
 use porpoise_types::{Code, Error, Result};
 
 use crate::ast::Literal;
-use crate::lexer::{TokenKind, binary_string, unquote};
+use crate::lexer::{TokenKind, binary_string};
 use crate::parser::Parser;
 
 const CHARSETS: &[&str] = &[
@@ -50,7 +50,7 @@ impl Parser<'_> {
             return Err(self.expected("a string"));
         }
         let token = self.advance();
-        Ok(unquote(self.text(token)))
+        Ok(self.unquoted(self.text(token)))
     }
 
     /// One quoted string that is meant as text.
@@ -95,7 +95,7 @@ impl Parser<'_> {
     fn adjacent_strings(&mut self, mut bytes: Vec<u8>) -> Vec<u8> {
         while self.peek().kind == TokenKind::String {
             let token = self.advance();
-            bytes.extend(unquote(self.text(token)));
+            bytes.extend(self.unquoted(self.text(token)));
         }
         bytes
     }
@@ -103,7 +103,7 @@ impl Parser<'_> {
     fn national_string(&mut self) -> Literal {
         let token = self.advance();
         Literal::String {
-            bytes: self.adjacent_strings(unquote(&self.text(token)[1..])),
+            bytes: self.adjacent_strings(self.unquoted(&self.text(token)[1..])),
             charset: Some("utf8mb3".to_owned()),
         }
     }

@@ -55,9 +55,13 @@ impl Parser<'_> {
     /// A primary expression or a prefix operator with its operand, and the level of the result.
     fn prefixed(&mut self, floor: Precedence) -> Result<(Expr, Precedence)> {
         let start = self.offset();
-        if floor <= Precedence::Not && self.eat("NOT") {
-            let operand = self.expr_at(Precedence::Not)?;
-            return Ok((self.node(not(operand), start)?, Precedence::Not));
+        let not_level = match self.lexer.dialect.high_not_precedence {
+            true => Precedence::Unary,
+            false => Precedence::Not,
+        };
+        if floor <= not_level && self.eat("NOT") {
+            let operand = self.expr_at(not_level)?;
+            return Ok((self.node(not(operand), start)?, not_level));
         }
         let kind = if let Some(op) = self.choose(PREFIX_OPERATORS) {
             let operand = self.operand(Precedence::Unary)?;

@@ -2,7 +2,7 @@
 
 use porpoise_types::Result;
 
-use crate::ast::{Case, Expr, ExprKind, Literal, TimeUnit, When};
+use crate::ast::{Case, Expr, ExprKind, Literal, Marker, TimeUnit, When};
 use crate::lexer::{Group, TokenKind};
 use crate::parser::Parser;
 use crate::precedence::Precedence;
@@ -72,7 +72,10 @@ impl Parser<'_> {
             }
             _ if self.eat("@@") => self.system_variable().map(ExprKind::SystemVariable),
             _ if self.eat("{") => self.odbc_escape(),
-            _ => Err(self.expected("an expression")),
+            _ => match self.marker(Marker::Value) {
+                Some(position) => Ok(ExprKind::Parameter(position)),
+                None => Err(self.expected("an expression")),
+            },
         }
     }
 

@@ -40,7 +40,7 @@ impl Parser<'_> {
     }
 
     fn window_arguments(&mut self, name: &str) -> Result<Vec<Expr>> {
-        Ok(match name {
+        let args = match name {
             "first_value" | "last_value" => self.arguments(1..=1)?,
             "nth_value" => self.arguments(2..=2)?,
             "ntile" => vec![self.plain_number()?],
@@ -51,7 +51,11 @@ impl Parser<'_> {
                 args
             }
             _ => Vec::new(),
-        })
+        };
+        if let Some(rows) = args.get(usize::from(name != "ntile")) {
+            self.require_integer(rows);
+        }
+        Ok(args)
     }
 
     /// A number without a sign, or what stands in for one.
@@ -105,6 +109,14 @@ impl Parser<'_> {
             FrameBound::CurrentRow
         };
         self.refuse("", &["EXCLUDE"])?;
+        for bound in [&start, &end] {
+            if let FrameBound::Preceding(Some(distance)) | FrameBound::Following(Some(distance)) =
+                bound
+                && counts_rows
+            {
+                self.require_integer(&distance.amount);
+            }
+        }
         Ok(Some(Frame {
             counts_rows,
             start,

@@ -37,7 +37,9 @@ impl Parser<'_> {
 
     /// A query whose rows go to something other than the client, so that INTO is a mistake.
     pub(in crate::parser) fn query(&mut self) -> Result<Query> {
+        let awaited = std::mem::take(&mut self.awaits_main_select);
         let (query, destination) = self.query_and_destination()?;
+        self.awaits_main_select = awaited;
         refuse_misplaced(destination.as_ref())?;
         Ok(query)
     }

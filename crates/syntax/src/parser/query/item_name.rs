@@ -3,7 +3,7 @@
 use porpoise_types::Span;
 
 use crate::ast::{Expr, ExprKind, Literal};
-use crate::lexer::{TokenKind, is_space, unquote};
+use crate::lexer::{TokenKind, is_space};
 use crate::parser::Parser;
 
 const MAX_NAME_BYTES: usize = 255;
@@ -16,6 +16,7 @@ impl Parser<'_> {
     pub(super) fn item_name(&self, expr: &Expr, first: usize) -> String {
         let source = match &expr.kind {
             ExprKind::Column(column) => return column.name.name.clone(),
+            ExprKind::Parameter(_) => Some(b"?".to_vec()),
             ExprKind::Literal(Literal::Null) => Some(b"NULL".to_vec()),
             ExprKind::Literal(Literal::Number(text) | Literal::Float(text)) => {
                 Some(text.clone().into_bytes())
@@ -34,8 +35,8 @@ impl Parser<'_> {
     fn first_string(&self, first: usize) -> Option<Vec<u8>> {
         let mut tokens = (first..self.position).map(|index| self.token(index));
         tokens.find_map(|token| match token.kind {
-            TokenKind::String => Some(unquote(self.text(token))),
-            TokenKind::NationalString => Some(unquote(&self.text(token)[1..])),
+            TokenKind::String => Some(self.unquoted(self.text(token))),
+            TokenKind::NationalString => Some(self.unquoted(&self.text(token)[1..])),
             _ => None,
         })
     }

@@ -170,10 +170,10 @@ impl Parser<'_> {
     }
 
     fn limit(&mut self) -> Result<Limit> {
-        let first = self.unsigned()?;
-        let (offset, count) = match self.after(",", Self::unsigned)? {
+        let first = self.row_count()?;
+        let (offset, count) = match self.after(",", Self::row_count)? {
             Some(count) => (first, count),
-            None => (self.after("OFFSET", Self::unsigned)?.unwrap_or(0), first),
+            None => (self.after("OFFSET", Self::row_count)?.unwrap_or(0), first),
         };
         Ok(Limit { count, offset })
     }

@@ -22,6 +22,8 @@ const MAX_ALIAS_BYTES: usize = 256;
 impl Parser<'_> {
     /// What follows SELECT.
     pub(super) fn select(&mut self) -> Result<Box<Select>> {
+        let is_main = std::mem::take(&mut self.awaits_main_select);
+        self.read_hints(is_main);
         let mut select = Box::<Select>::default();
         self.select_options(&mut select)?;
         select.items = self.select_items()?;

@@ -31,6 +31,7 @@ impl Parser<'_> {
     }
 
     fn update(&mut self, with: Option<With>) -> Result<Box<Update>> {
+        self.read_hints(false);
         self.eat("LOW_PRIORITY");
         let ignore = self.eat("IGNORE");
         let from = self.table_refs()?;
@@ -51,6 +52,7 @@ impl Parser<'_> {
     }
 
     fn delete(&mut self, with: Option<With>) -> Result<Box<Delete>> {
+        self.read_hints(false);
         let mut ignore = false;
         while let Some(option) = self.pick(&["LOW_PRIORITY", "QUICK", "IGNORE"]) {
             ignore |= option == "IGNORE";
@@ -98,7 +100,7 @@ impl Parser<'_> {
 
     fn order_and_limit(&mut self, rows: &mut Chosen) -> Result<()> {
         rows.order_by = self.order_by()?;
-        rows.limit = self.after("LIMIT", Self::unsigned)?;
+        rows.limit = self.after("LIMIT", Self::row_count)?;
         Ok(())
     }
 }

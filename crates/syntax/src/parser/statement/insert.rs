@@ -14,6 +14,7 @@ const MAX_FORESEEN_BYTES: usize = 1 << 20;
 impl Parser<'_> {
     pub(super) fn insert(&mut self) -> Result<Box<Insert>> {
         let replace = self.one_of(&["INSERT", "REPLACE"])? == "REPLACE";
+        self.read_hints(false);
         self.eat_any(&["LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY"]);
         let ignore = !replace && self.eat("IGNORE");
         self.eat("INTO");
@@ -149,7 +150,8 @@ impl Parser<'_> {
             return Ok(Cell::Default);
         };
         let length = text.len();
-        if let Some((cell, [])) = plain_cell(&self.source[expr.span.start..expr.span.end], text) {
+        let source = &self.source[expr.span.start..expr.span.end];
+        if let Some((cell, [])) = plain_cell(source, self.lexer.dialect, text) {
             return Ok(cell);
         }
         text.truncate(length);

@@ -3,6 +3,7 @@
 mod change;
 mod insert;
 mod load;
+mod prepared;
 mod program;
 mod schema;
 mod set;
@@ -15,6 +16,7 @@ use porpoise_types::{Code, Error, Result, Span};
 use super::Parser;
 use super::query::Target;
 use crate::ast::{Maintenance, Statement};
+pub use prepared::Markers;
 
 /// The first words of MySQL's other statements.
 const UNSUPPORTED: &[&str] = &[
@@ -24,8 +26,6 @@ const UNSUPPORTED: &[&str] = &[
     "CHANGE",
     "CHECKSUM",
     "CLONE",
-    "DEALLOCATE",
-    "EXECUTE",
     "GET",
     "GRANT",
     "HANDLER",
@@ -36,7 +36,6 @@ const UNSUPPORTED: &[&str] = &[
     "LOAD INDEX",
     "LOAD XML",
     "LOCK INSTANCE",
-    "PREPARE",
     "PURGE",
     "RENAME USER",
     "REPAIR",
@@ -88,11 +87,18 @@ const TABLES: &[&str] = &["TABLE", "TABLES"];
 
 impl Parser<'_> {
     pub fn statement(&mut self) -> Result<Statement> {
+        let statement = self.plain_statement()?;
+        Ok(self.with_hints(statement))
+    }
+
+    fn plain_statement(&mut self) -> Result<Statement> {
         if self.at_any(&["INSERT", "REPLACE"]) {
             return self.insert().map(Statement::Insert);
         }
         self.refuse("", UNSUPPORTED)?;
-        if self.at_change() {
+        if let Some(command) = self.prepared_command()? {
+            Ok(Statement::Prepared(command))
+        } else if self.at_change() {
             self.change()
         } else if self.at_query() || self.at_any(&["(", "VALUES"]) {
             self.query_statement()
@@ -120,6 +126,7 @@ impl Parser<'_> {
     }
 
     fn query_statement(&mut self) -> Result<Statement> {
+        self.awaits_main_select = true;
         let (query, destination) = self.query_and_destination()?;
         let query = Box::new(query);
         Ok(match destination.map(|destination| destination.target) {
@@ -145,6 +152,7 @@ impl Parser<'_> {
         if self.at_change() {
             return Err(self.unsupported("EXPLAIN of UPDATE or DELETE"));
         }
+        self.awaits_main_select = true;
         let query = Box::new(self.query_and_destination()?.0);
         Ok(Statement::Explain { analyze, query })
     }

@@ -4,6 +4,7 @@ use porpoise_types::{Code, Error, Result};
 
 use super::TABLES;
 use super::program::PROGRAMS;
+use crate::Dialect;
 use crate::ast::{
     Account, CreateDatabase, CreateView, DropTables, Encoding, Query, Refused, Statement, TableName,
 };
@@ -16,7 +17,6 @@ const UNSUPPORTED_OBJECTS: &[&str] = &[
     "AGGREGATE FUNCTION",
     "INSTANCE",
     "LOGFILE GROUP",
-    "PREPARE",
     "RESOURCE GROUP",
     "ROLE",
     "SEQUENCE",
@@ -186,7 +186,11 @@ impl Parser<'_> {
         self.expect("AS")?;
         let start = self.position;
         let (query, destination) = match self.query_and_destination() {
-            Err(error) if error.code() == Code::NOT_SUPPORTED => {
+            // Text that is kept must mean the same to a later reader.
+            Err(error)
+                if error.code() == Code::NOT_SUPPORTED
+                    && self.lexer.dialect == Dialect::default() =>
+            {
                 self.position = start;
                 return self.refused_query(error).map(Err);
             }

@@ -7,7 +7,7 @@ use crate::lexer::TokenKind;
 use crate::parser::Parser;
 use crate::parser::type_name::CHARACTER_SET;
 
-const SCOPES: &[(&str, Scope)] = &[
+pub(super) const SCOPES: &[(&str, Scope)] = &[
     ("SESSION", Scope::Session),
     ("LOCAL", Scope::Session),
     ("GLOBAL", Scope::Global),

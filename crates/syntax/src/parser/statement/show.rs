@@ -2,7 +2,8 @@
 
 use porpoise_types::Result;
 
-use crate::ast::{Ident, Show, ShowFilter, TableName};
+use super::set::SCOPES;
+use crate::ast::{Ident, Scope, Show, ShowFilter, TableName};
 use crate::parser::Parser;
 
 /// What else may follow SHOW.
@@ -24,10 +25,8 @@ const UNSUPPORTED: &[&str] = &[
     "FULL TRIGGERS",
     "FUNCTION",
     "GLOBAL STATUS",
-    "GLOBAL VARIABLES",
     "GRANTS",
     "LOCAL STATUS",
-    "LOCAL VARIABLES",
     "OPEN TABLES",
     "PLUGINS",
     "PRIVILEGES",
@@ -39,12 +38,10 @@ const UNSUPPORTED: &[&str] = &[
     "REPLICA",
     "REPLICAS",
     "SESSION STATUS",
-    "SESSION VARIABLES",
     "STATUS",
     "STORAGE ENGINES",
     "TABLE STATUS",
     "TRIGGERS",
-    "VARIABLES",
     "WARNINGS LIMIT",
 ];
 
@@ -57,6 +54,12 @@ impl Parser<'_> {
         self.refuse("SHOW", UNSUPPORTED)?;
         if self.eat("WARNINGS") {
             return Ok(Show::Warnings);
+        }
+        let scope = self.choose(SCOPES);
+        if scope.is_some() || self.at("VARIABLES") {
+            self.expect("VARIABLES")?;
+            let (scope, filter) = (scope.unwrap_or(Scope::Session), self.show_filter()?);
+            return Ok(Show::Variables { scope, filter });
         }
         if self.eat_any(&["DATABASES", "SCHEMAS"]) {
             let filter = self.show_filter()?;

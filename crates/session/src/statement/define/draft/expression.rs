@@ -165,7 +165,9 @@ impl Draft<'_> {
     fn fault<'e>(&self, part: &'e ExprKind, owner: Owner<'_>, place: usize) -> Option<Fault<'e>> {
         let is_default = matches!(owner, Owner::Default(_));
         match part {
-            ExprKind::UserVariable(_) | ExprKind::SystemVariable(_) => Some(Fault::Variable),
+            ExprKind::UserVariable(_) | ExprKind::Parameter(_) | ExprKind::SystemVariable(_) => {
+                Some(Fault::Variable)
+            }
             ExprKind::Call(call) => {
                 let name = call.name.name.as_str();
                 let converts = name == "unix_timestamp" && !call.args.is_empty();
