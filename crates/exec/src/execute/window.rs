@@ -39,7 +39,6 @@ impl Executor<'_> {
         let sort = Arc::new(OrderBy::new(keys, all, None, meter.stash.clone(), sizes));
         let feeds = self.project(&node.inputs[0], &columns)?;
         self.run(node, feeds, sort.clone())?;
-        let sorted = meter.time(|| self.engine.install(|| sort.sorted(partition.len())))?;
         let spec = WindowSpec {
             columns,
             output,
@@ -49,6 +48,10 @@ impl Executor<'_> {
             stash: meter.stash.clone(),
             context: self.context.clone(),
         };
-        Ok(feed(spec, sorted, sizes.chunk_rows))
+        let start = || {
+            let sorted = sort.sorted(spec.partition.len())?;
+            feed(spec, sorted, sizes.chunk_rows)
+        };
+        meter.time(|| self.engine.install(start))
     }
 }

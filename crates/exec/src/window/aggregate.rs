@@ -11,7 +11,7 @@ use porpoise_functions::Context;
 use porpoise_types::{Lane, Result};
 use porpoise_vector::{Column, selection};
 
-use super::spans::{Groups, Span, Spans};
+use super::spans::{Groups, Span, Spans, States};
 
 /// Frames are aggregated afresh if that reads each row about this often.
 const CHEAP_OVERLAP: u64 = 2;
@@ -30,26 +30,39 @@ impl FrameAggregate {
     pub fn evaluate(&mut self, mut frames: Vec<Range<u64>>, context: &Context) -> Result<Column> {
         let rows = frames.len();
         let codes = number_distinct(&mut frames);
-        let mut groups = self.spans.groups(frames.len());
-        if groups.accumulator.is_list() || self.overlap_little(&frames, rows) {
-            let spans = (0..).zip(&frames).map(|(group, rows)| Span {
-                rows: rows.clone(),
-                group,
-            });
-            self.spans.add_in_order(&mut groups, spans)?;
-        } else {
-            self.add_by_pivots(&mut groups, &frames)?;
-        }
-
-        let (states, all) = (groups.into_states(), selection::all(frames.len()));
+        let (states, all) = (self.states(&frames, rows)?, selection::all(frames.len()));
         let mut results = self.spans.groups(frames.len());
         results.merge(&all, &states, &all)?;
-        self.spans.known = frames.pop().map(|last| (last, states, frames.len() as u32));
         let results = results.accumulator.finish(context)?;
         Ok(match results.len() == rows {
             true => results.into(),
             false => Column::dictionary(codes, Arc::new(results)),
         })
+    }
+
+    /// Makes the state of `frame` known.
+    pub fn pass(&mut self, frame: Range<u64>) -> Result<()> {
+        match &self.spans.memo.known {
+            Some((known, ..)) if *known == frame => Ok(()),
+            _ => self.states(&[frame], 1).map(drop),
+        }
+    }
+
+    /// A state for each of the distinct `frames` of so many rows.
+    fn states(&mut self, frames: &[Range<u64>], rows: usize) -> Result<Arc<States>> {
+        let mut groups = self.spans.groups(frames.len());
+        if groups.accumulator.is_list() || self.overlap_little(frames, rows) {
+            let spans = (0..).zip(frames).map(|(group, rows)| Span {
+                rows: rows.clone(),
+                group,
+            });
+            self.spans.add_in_order(&mut groups, spans)?;
+        } else {
+            self.add_by_pivots(&mut groups, frames)?;
+        }
+        let (states, last) = (Arc::new(groups.into_states()), frames.len() - 1);
+        self.spans.memo.known = Some((frames[last].clone(), states.clone(), last as u32));
+        Ok(states)
     }
 
     /// Whether order shows: in how a sum rounds, or in which of equal strings is given.
@@ -63,7 +76,7 @@ impl FrameAggregate {
         } else {
             CHEAP_OVERLAP
         };
-        let known = self.spans.known.as_ref().map(|known| &known.0);
+        let known = self.spans.memo.known.as_ref().map(|known| &known.0);
         let mut all = known
             .into_iter()
             .chain(frames)

@@ -25,7 +25,7 @@ pub struct Search {
     /// The position of the limits among the columns.
     pub limits: usize,
     pub precedes: bool,
-    pub row: u64,
+    pub row: Option<u64>,
 }
 
 pub fn frames(
@@ -83,14 +83,29 @@ impl Search {
             let order = self.key.compare(self.keys.get(row)?, limit);
             Ok(order.is_lt() || (is_end && order.is_eq()))
         };
-        let mut row = self.row.max(partition.start);
+        let mut row = match self.row {
+            Some(row) => row.max(partition.start),
+            None => bisect(partition.clone(), &mut is_before)?,
+        };
         while row > partition.start && !is_before(row - 1)? {
             row -= 1;
         }
         while row < partition.end && is_before(row)? {
             row += 1;
         }
-        self.row = row;
+        self.row = Some(row);
         Ok(row)
     }
+}
+
+/// The first of `rows` that is not before, or their end.
+fn bisect(mut rows: Range<u64>, is_before: &mut dyn FnMut(u64) -> Result<bool>) -> Result<u64> {
+    while !rows.is_empty() {
+        let middle = rows.start.midpoint(rows.end);
+        match is_before(middle)? {
+            true => rows.start = middle + 1,
+            false => rows.end = middle,
+        }
+    }
+    Ok(rows.start)
 }

@@ -3,49 +3,78 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use porpoise_functions::window::{Edge, Pick, Place, Ranking, WindowCall, WindowFunction};
-use porpoise_functions::{Context, Expr};
+use porpoise_functions::Context;
+use porpoise_functions::window::{Pick, Place, Ranking, WindowCall, WindowFunction};
 use porpoise_types::{Lane, Result};
 use porpoise_vector::{Chunk, Column, Flat};
 use rayon::prelude::*;
 
 use super::aggregate::FrameAggregate;
-use super::frames::{Finder, Search, frames};
-use super::places::Places;
-use super::spans::Spans;
-use super::tape::{Reader, Tape};
+use super::frames::{Finder, frames};
+use super::spans::Memo;
+use super::spec::WindowSpec;
+use super::stretch::{Part, Stretch, prepare};
+use super::tape::Reader;
 use crate::pipeline::{Chunks, Feed};
-use crate::sort::{SortColumn, SortedRanges};
-use crate::spill::Stash;
+use crate::sort::SortedRanges;
 
-pub struct WindowSpec {
-    /// What the columns of the sorted rows hold. Every expression of `calls` is among them.
-    pub columns: Vec<Expr>,
-    /// The columns to pass on, before the results.
-    pub output: Vec<usize>,
-    pub partition: Vec<SortColumn>,
-    pub order: Vec<SortColumn>,
-    pub calls: Vec<WindowCall>,
-    pub stash: Arc<Stash>,
-    pub context: Arc<Context>,
+/// A stretch is shared out if it has over one in this many of all ranges.
+const LONG_SHARE: usize = 32;
+const RANGES_PER_PART: usize = 2;
+
+enum Morsel {
+    /// A short stretch, which is read only when its turn comes.
+    Ranges(Range<usize>),
+    Part(Part),
 }
 
-/// Each morsel is some whole partitions.
-pub fn feed(spec: WindowSpec, sorted: SortedRanges, chunk_rows: usize) -> Feed {
-    let (spec, stretches) = (Arc::new(spec), sorted.whole_groups());
-    Feed::generated(stretches.len(), chunk_rows, move |morsel| -> Chunks {
-        match Walk::start(&spec, &sorted, stretches[morsel].clone()) {
-            Ok(mut walk) => Box::new(std::iter::from_fn(move || walk.next_chunk().transpose())),
-            Err(error) => Box::new(std::iter::once(Err(error))),
+pub fn feed(spec: WindowSpec, sorted: SortedRanges, chunk_rows: usize) -> Result<Feed> {
+    let spec = Arc::new(spec);
+    let morsels = morsels(&spec, &sorted)?;
+    let count = morsels.len();
+    let start = move |morsel: usize| match &morsels[morsel] {
+        Morsel::Ranges(ranges) => prepare(&spec, &sorted, ranges.clone(), ranges.len()),
+        Morsel::Part(part) => Ok(vec![part.clone()]),
+    };
+    Ok(Feed::generated(
+        count,
+        chunk_rows,
+        move |morsel| -> Chunks {
+            match start(morsel) {
+                Ok(parts) => Box::new(parts.into_iter().flat_map(walk)),
+                Err(error) => Box::new(std::iter::once(Err(error))),
+            }
+        },
+    ))
+}
+
+fn morsels(spec: &Arc<WindowSpec>, sorted: &SortedRanges) -> Result<Vec<Morsel>> {
+    let longest = (sorted.ranges() / LONG_SHARE).max(RANGES_PER_PART);
+    let of_stretch = |ranges: Range<usize>| {
+        if ranges.len() <= longest {
+            return Ok(vec![Morsel::Ranges(ranges)]);
         }
-    })
+        let parts = prepare(spec, sorted, ranges, RANGES_PER_PART)?;
+        Ok(parts.into_iter().map(Morsel::Part).collect())
+    };
+    let lists = sorted.whole_groups().into_par_iter().map(of_stretch);
+    let lists = lists.collect::<Result<Vec<_>>>()?;
+    Ok(lists.into_iter().flatten().collect())
+}
+
+fn walk(part: Part) -> impl Iterator<Item = Result<Chunk>> {
+    let (stretch, memos) = (part.stretch, part.memos);
+    let start = |(call, memo)| {
+        let finders = stretch.spec.finders(call, &stretch.tape);
+        (Function::new(call, memo, &stretch), finders)
+    };
+    let calls = stretch.spec.calls.iter().zip(memos).map(start).collect();
+    let mut walk = Walk { stretch, calls };
+    part.chunks.map(move |chunk| walk.evaluate(chunk))
 }
 
 struct Walk {
-    spec: Arc<WindowSpec>,
-    tape: Arc<Tape>,
-    places: Places,
-    next: usize,
+    stretch: Arc<Stretch>,
     calls: Vec<(Function, [Finder; 2])>,
 }
 
@@ -56,39 +85,33 @@ enum Function {
 }
 
 impl Walk {
-    fn start(spec: &Arc<WindowSpec>, sorted: &SortedRanges, ranges: Range<usize>) -> Result<Walk> {
-        let chunks = ranges.into_par_iter().map(|range| sorted.read(range));
-        let chunks = chunks.collect::<Result<Vec<_>>>()?.into_iter().flatten();
-        let tape = Arc::new(Tape::new(chunks.collect()));
-        let prepare = |call: &WindowCall| {
-            let finders = call.frame.each_ref().map(|edge| spec.finder(edge, &tape));
-            (spec.function(call, &tape), finders)
-        };
-        Ok(Walk {
-            places: Places::survey(&tape, &spec.partition, &spec.order, &spec.stash)?,
-            calls: spec.calls.iter().map(prepare).collect(),
-            spec: spec.clone(),
-            next: 0,
-            tape,
-        })
-    }
-
-    fn next_chunk(&mut self) -> Result<Option<Chunk>> {
-        let Some(places) = self.places.next_chunk()? else {
-            return Ok(None);
-        };
-        let held = self.tape.load(self.next)?;
-        self.next += 1;
-        let mut output = held.chunk.project(&self.spec.output);
+    fn evaluate(&mut self, chunk: usize) -> Result<Chunk> {
+        let Stretch { spec, tape, places } = &*self.stretch;
+        let (held, places) = (tape.load(chunk)?, places.of_chunk(chunk)?);
+        let mut output = held.chunk.project(&spec.output);
         for (function, finders) in &mut self.calls {
             let frames = || frames(finders, &held.chunk, &places);
-            output.push(function.evaluate(&places, frames, &self.spec.context)?);
+            output.push(function.evaluate(&places, frames, &spec.context)?);
         }
-        Ok(Some(output))
+        Ok(output)
     }
 }
 
 impl Function {
+    fn new(call: &WindowCall, memo: Memo, stretch: &Stretch) -> Function {
+        let Stretch { spec, tape, .. } = stretch;
+        match &call.function {
+            WindowFunction::Ranking(ranking) => Function::Ranking(*ranking),
+            WindowFunction::Pick(pick, value) => {
+                let values = spec.reader(std::slice::from_ref(value), tape);
+                Function::Pick(*pick, values, value.ty.lane())
+            }
+            WindowFunction::Aggregate(aggregate) => {
+                Function::Aggregate(Box::new(stretch.aggregate(aggregate, &call.frame, memo)))
+            }
+        }
+    }
+
     fn evaluate(
         &mut self,
         places: &[Place],
@@ -104,56 +127,6 @@ impl Function {
                     .zip(frames()?)
                     .map(|(place, frame)| pick.row(place, &frame));
                 values.gather(*lane, &rows.collect::<Vec<_>>())
-            }
-        }
-    }
-}
-
-impl WindowSpec {
-    fn position(&self, expr: &Expr) -> usize {
-        self.columns.iter().take_while(|it| *it != expr).count()
-    }
-
-    fn reader(&self, exprs: &[Expr], tape: &Arc<Tape>) -> Reader {
-        Reader::new(tape, exprs.iter().map(|it| self.position(it)).collect())
-    }
-
-    fn function(&self, call: &WindowCall, tape: &Arc<Tape>) -> Function {
-        match &call.function {
-            WindowFunction::Ranking(ranking) => Function::Ranking(*ranking),
-            WindowFunction::Pick(pick, value) => Function::Pick(
-                *pick,
-                self.reader(std::slice::from_ref(value), tape),
-                value.ty.lane(),
-            ),
-            WindowFunction::Aggregate(aggregate) => {
-                let args = self.reader(&aggregate.args, tape);
-                Function::Aggregate(Box::new(FrameAggregate {
-                    spans: Spans::new(aggregate.clone(), args, self.stash.pool().clone()),
-                    grows: call.frame[0] == Edge::Unbounded,
-                }))
-            }
-        }
-    }
-
-    fn finder(&self, edge: &Edge, tape: &Arc<Tape>) -> Finder {
-        match edge {
-            Edge::Unbounded => Finder::Unbounded,
-            Edge::Peers => Finder::Peers,
-            Edge::Rows(rows) => Finder::Rows(*rows),
-            Edge::Value {
-                key,
-                limit,
-                precedes,
-            } => {
-                let descends = self.order.iter().any(|key| key.descending);
-                Finder::Value(Box::new(Search {
-                    key: SortColumn::new(self.position(key), key.ty.clone(), descends),
-                    keys: self.reader(std::slice::from_ref(key), tape),
-                    limits: self.position(limit),
-                    precedes: *precedes,
-                    row: 0,
-                }))
             }
         }
     }

@@ -1,7 +1,7 @@
 //! An aggregate's states over spans of a tape's rows.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use porpoise_functions::aggregate::{Accumulator, AggregateCall};
 use porpoise_memory::{Pool, Reservation};
@@ -56,11 +56,17 @@ pub struct Spans {
     pub call: AggregateCall,
     args: Reader,
     pool: Pool,
-    /// The state of each chunk, once a long span has needed them.
-    totals: Option<States>,
-    /// Rows whose state is known, as the last of these states. A span that begins with them need
-    /// not read them again.
-    pub known: Option<(Range<u64>, States, u32)>,
+    pub memo: Memo,
+}
+
+/// The states that have been worked out. Its copies share them.
+#[derive(Clone, Default)]
+pub struct Memo {
+    /// That of each chunk, once a long span has needed them.
+    totals: Arc<OnceLock<Result<States>>>,
+    /// Rows whose state is the one with this number. A span that begins with them need not read
+    /// them again.
+    pub known: Option<(Range<u64>, Arc<States>, u32)>,
 }
 
 /// Rows of one page, on their way to their groups.
@@ -72,13 +78,12 @@ struct Pending {
 }
 
 impl Spans {
-    pub fn new(call: AggregateCall, args: Reader, pool: Pool) -> Spans {
+    pub fn new(call: AggregateCall, args: Reader, pool: Pool, memo: Memo) -> Spans {
         Spans {
             call,
             args,
             pool,
-            totals: None,
-            known: None,
+            memo,
         }
     }
 
@@ -99,7 +104,7 @@ impl Spans {
     ) -> Result<()> {
         let mut pending = Pending::default();
         for Span { mut rows, group } in spans {
-            if let Some((known, states, at)) = &self.known
+            if let Some((known, states, at)) = &self.memo.known
                 && known.start == rows.start
                 && known.end <= rows.end
             {
@@ -124,7 +129,13 @@ impl Spans {
                 continue;
             };
             let chunks: Vec<u32> = whole.clone().map(|chunk| chunk as u32).collect();
-            groups.merge(&vec![group; chunks.len()], self.totals()?, &chunks)?;
+            let totals = self.memo.totals.clone();
+            let totals = totals.get_or_init(|| self.totals()).as_ref();
+            groups.merge(
+                &vec![group; chunks.len()],
+                totals.map_err(Clone::clone)?,
+                &chunks,
+            )?;
             let ends = [
                 rows.start..tape.rows_of(whole.start).start,
                 tape.rows_of(whole.end - 1).end..rows.end,
@@ -134,21 +145,18 @@ impl Spans {
         self.add_in_order(groups, short.into_iter())
     }
 
-    fn totals(&mut self) -> Result<&States> {
-        let totals = match self.totals.take() {
-            Some(totals) => totals,
-            None => {
-                let tape = self.args.tape.clone();
-                let mut groups = self.groups(tape.chunks());
-                let spans = (0..tape.chunks()).map(|chunk| Span {
-                    rows: tape.rows_of(chunk),
-                    group: chunk as u32,
-                });
-                self.add_in_order(&mut groups, spans)?;
-                groups.into_states()
-            }
-        };
-        Ok(self.totals.insert(totals))
+    fn totals(&mut self) -> Result<States> {
+        let tape = self.args.tape.clone();
+        let mut groups = self.groups(tape.chunks());
+        let spans = (0..tape.chunks()).map(|chunk| Span {
+            rows: tape.rows_of(chunk),
+            group: chunk as u32,
+        });
+        // What is known depends on which worker asks first, and could change how a sum rounds.
+        let known = self.memo.known.take();
+        self.add_in_order(&mut groups, spans)?;
+        self.memo.known = known;
+        Ok(groups.into_states())
     }
 }
 
