@@ -18,6 +18,7 @@ mod row;
 mod rows;
 mod select;
 mod set_operation;
+mod values;
 mod variable;
 mod window;
 

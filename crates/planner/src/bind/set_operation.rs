@@ -1,4 +1,4 @@
-//! UNION, INTERSECT, EXCEPT and VALUES: queries whose columns take a type common to all parts.
+//! UNION, INTERSECT and EXCEPT: queries whose columns take a type common to all parts.
 
 use porpoise_functions::Expr;
 use porpoise_functions::unify::common_type;
@@ -7,7 +7,7 @@ use porpoise_syntax::ast::{self, SetOperator};
 use porpoise_types::text::illegal_mix;
 use porpoise_types::{Code, Coercibility, DataType, Error, Result};
 
-use super::budget::{check_column_count, check_plan_height};
+use super::budget::check_plan_height;
 use super::query::Purpose;
 use super::rows::{Output, Rows};
 use super::{Binder, Origin};
@@ -46,10 +46,10 @@ impl<'a> Binder<'a> {
 
         let mut run = Run::of(self.convert_columns(first, common)?);
         let mut steps = 0;
-        for (operand, rows) in operands.iter().zip(rest) {
+        for ((operand, all), rows) in operands.iter().zip(keeps_copies(operands)).zip(rest) {
             let rows = self.convert_columns(rows, common)?;
             let is_union = operand.op == SetOperator::Union;
-            if !is_union || (operand.all && run.distinct) {
+            if !is_union || (all && run.distinct) {
                 steps += 1;
                 check_plan_height(steps)?;
                 run = Run::of(self.unite(run)?);
@@ -57,9 +57,9 @@ impl<'a> Binder<'a> {
             if is_union {
                 run.rest.push(rows);
             } else {
-                run.first = self.compare_sets(run.first, operand.op, operand.all, rows)?;
+                run.first = self.compare_sets(run.first, operand.op, all, rows)?;
             }
-            run.distinct = !operand.all;
+            run.distinct = !all;
         }
         let rows = self.unite(run)?;
         let columns = rows.columns.into_iter().map(|column| Output {
@@ -84,7 +84,7 @@ impl<'a> Binder<'a> {
         (0..width).map(common).collect()
     }
 
-    fn stored_common_type<'t>(
+    pub(super) fn stored_common_type<'t>(
         &self,
         types: impl Iterator<Item = &'t DataType>,
     ) -> Result<DataType> {
@@ -175,61 +175,18 @@ impl<'a> Binder<'a> {
         });
         Ok(Expr::column(id, ty, false))
     }
+}
 
-    pub(super) fn values(&mut self, rows: &'a [Vec<ast::Expr>]) -> Result<Rows> {
-        let width = check_widths(rows)?;
-        let mut rows = self.in_new_block(|binder| {
-            let bind_row = |row: &'a Vec<_>| row.iter().map(|v| binder.listed_value(v)).collect();
-            rows.iter().map(bind_row).collect::<Result<Vec<Vec<_>>>>()
-        })?;
-        let mut outputs = Vec::new();
-        for position in 0..width {
-            let ty = self.stored_common_type(rows.iter().map(|row| &row[position].ty))?;
-            let nullable = rows.iter().any(|row| row[position].nullable);
-            for row in &mut rows {
-                row[position] = row[position].clone().cast(&ty)?;
-            }
-            let name = format!("column_{position}");
-            outputs.push(Output {
-                id: self.new_column(&name, ty),
-                name,
-                nullable,
-                origin: Origin::default(),
-            });
-        }
-        let columns = outputs.iter().map(|column| column.id).collect();
-        Ok(Rows::new(Plan::Values { columns, rows }, outputs))
+/// For each operand, whether it has ALL and no UNION further along its run takes that back.
+fn keeps_copies(operands: &[ast::SetOperand]) -> Vec<bool> {
+    let mut keeps: Vec<bool> = operands.iter().map(|operand| operand.all).collect();
+    for (at, pair) in operands.windows(2).enumerate().rev() {
+        keeps[at] &= keeps[at + 1] || pair.iter().any(|it| it.op != SetOperator::Union);
     }
-
-    fn listed_value(&mut self, value: &'a ast::Expr) -> Result<Expr> {
-        let expr = self.expr(value)?;
-        if !expr.is_constant() {
-            return Err(Error::unsupported("a column or a subquery in VALUES").at(value.span));
-        }
-        Ok(expr)
-    }
+    keeps
 }
 
 pub fn different_widths() -> Error {
     let message = "The used SELECT statements have a different number of columns";
     Error::new(Code::WRONG_NUMBER_OF_COLUMNS, message)
-}
-
-/// The number of values that every row has.
-fn check_widths(rows: &[Vec<ast::Expr>]) -> Result<usize> {
-    if rows.iter().any(Vec::is_empty) {
-        let message = "Each row of a VALUES clause must have at least one column, unless when \
-                       used as source in an INSERT statement.";
-        return Err(Error::new(Code::EMPTY_VALUES_ROW, message));
-    }
-    let width = rows.first().map_or(0, Vec::len);
-    if let Some(index) = rows.iter().position(|row| row.len() != width) {
-        let message = format!(
-            "Column count doesn't match value count at row {}",
-            index + 1
-        );
-        return Err(Error::new(Code::WRONG_VALUE_COUNT_ON_ROW, message).at(rows[index][0].span));
-    }
-    check_column_count(width)?;
-    Ok(width)
 }

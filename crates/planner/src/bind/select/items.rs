@@ -31,7 +31,7 @@ impl<'a> Binder<'a> {
         Ok(())
     }
 
-    pub(super) fn term(&mut self, expr: &'a ast::Expr) -> Result<Term> {
+    pub(in crate::bind) fn term(&mut self, expr: &'a ast::Expr) -> Result<Term> {
         let expr = self.expr(expr)?;
         Ok(self.block().finish_term(expr))
     }

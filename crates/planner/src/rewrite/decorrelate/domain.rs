@@ -5,10 +5,10 @@
 //! The outer rows then find their results by those values.
 
 use porpoise_functions::{ColumnId, ColumnTable, Context, Expr};
-use porpoise_types::{Coercibility, Collation, DataType, Error, Lane, Result, TextKind, TextType};
+use porpoise_types::{Coercibility, Collation, DataType, Lane, Result, TextKind, TextType};
 
 use super::restore_empty_results;
-use crate::logical::{ColumnSet, Join, JoinKind, Plan, Query};
+use crate::logical::{ColumnSet, Join, JoinKind, Plan, Query, Recurrence, Recursion};
 
 /// Removes all remaining correlation, and tells whether there was any.
 pub fn join_with_domains(query: &mut Query, context: &Context) -> Result<bool> {
@@ -81,12 +81,17 @@ impl Domain<'_> {
             let (domain, stand_ins) = self.instance()?;
             return Ok((plan.join(JoinKind::Inner, domain, Vec::new()), stand_ins));
         }
+        if let Plan::Recursive {
+            recursion, inputs, ..
+        } = &mut plan
+        {
+            self.recur_per_value(recursion, &mut inputs[1].0)?;
+        }
         match &mut plan {
-            Plan::Values { columns, rows } => {
-                let union = self.values_as_union(std::mem::take(columns), std::mem::take(rows));
-                return self.push(union);
-            }
-            Plan::Union { inputs, columns } => {
+            Plan::Union { inputs, columns }
+            | Plan::Recursive {
+                inputs, columns, ..
+            } => {
                 for (input, own) in inputs {
                     let (pushed, stand_ins) = self.push(input.take())?;
                     own.iter_mut()
@@ -97,11 +102,6 @@ impl Domain<'_> {
                 let stand_ins = self.fresh_stand_ins();
                 columns.extend(&stand_ins);
                 return Ok((plan, stand_ins));
-            }
-            Plan::Recursive { .. } => {
-                return Err(Error::unsupported(
-                    "a recursive query that reads an outer column",
-                ));
             }
             Plan::Join(join) if self.only_right_is_correlated(join) => {
                 std::mem::swap(&mut join.left, &mut join.right);
@@ -151,6 +151,55 @@ impl Domain<'_> {
         }
     }
 
+    /// The rows of a recursion are about to carry their outer value. This makes its step read only
+    /// those of the value in hand, and stop at the limit for each value by itself.
+    fn recur_per_value(&mut self, recursion: &mut Recursion, step: &mut Plan) -> Result<()> {
+        let (id, limit) = (
+            recursion.id,
+            std::mem::replace(&mut recursion.limit, u64::MAX),
+        );
+        let mut outcome = Ok(());
+        step.walk_mut(&mut |node| {
+            if let Plan::Recurrence {
+                recurrence,
+                columns,
+            } = node
+                && recurrence.id == id
+                && outcome.is_ok()
+            {
+                let rows = self.rounds(*recurrence, std::mem::take(columns), limit);
+                outcome = rows.map(|rows| *node = rows);
+            }
+        });
+        outcome
+    }
+
+    /// The rows of the value in hand. Its last round counts as empty once it has `limit` in all.
+    fn rounds(&mut self, recurrence: Recurrence, own: Vec<ColumnId>, limit: u64) -> Result<Plan> {
+        let (outer, carried) = (Vec::from_iter(self.outer.clone()), self.fresh_stand_ins());
+        let columns = [&own[..], &carried].concat();
+        let rows = Plan::Recurrence {
+            recurrence,
+            columns,
+        }
+        .filter(self.same_values(&carried, &outer)?);
+        if recurrence.all || limit == u64::MAX {
+            return Ok(rows);
+        }
+        let own = own.iter().map(|&id| self.columns.add_like(id)).collect();
+        let all = Recurrence {
+            all: true,
+            ..recurrence
+        };
+        let last_wanted = Plan::Limit {
+            input: Box::new(self.rounds(all, own, limit)?),
+            offset: limit.saturating_sub(1),
+            count: 1,
+            per: Vec::new(),
+        };
+        Ok(rows.join(JoinKind::Anti, last_wanted, Vec::new()))
+    }
+
     fn only_right_is_correlated(&self, join: &Join) -> bool {
         join.kind == JoinKind::Inner
             && !join.left.reads_any(&self.outer)
@@ -181,23 +230,6 @@ impl Domain<'_> {
             domain.join(JoinKind::Left, plan, conditions).map(restored),
             every_value,
         ))
-    }
-
-    fn values_as_union(&mut self, columns: Vec<ColumnId>, rows: Vec<Vec<Expr>>) -> Plan {
-        let branch = |row: Vec<Expr>| {
-            let own: Vec<ColumnId> = columns
-                .iter()
-                .map(|&id| self.columns.add_like(id))
-                .collect();
-            (
-                Plan::unit().map(own.iter().copied().zip(row).collect()),
-                own,
-            )
-        };
-        Plan::Union {
-            inputs: rows.into_iter().map(branch).collect(),
-            columns,
-        }
     }
 
     /// A plan for the domain, with columns of its own.
