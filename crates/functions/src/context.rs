@@ -1,6 +1,8 @@
 //! What a statement's expressions share while they run.
 
 use std::collections::HashMap;
+use std::fmt::Debug;
+use std::fs::File;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -19,10 +21,20 @@ pub struct Context {
     pub control: Arc<Control>,
     /// What expressions reserve their strings from.
     pub memory: Pool,
+    /// What compiled regular expressions are reserved from.
+    pub(crate) pattern_memory: Pool,
+    /// Without it, `LOAD_FILE` reaches nothing.
+    pub files: Option<Arc<dyn FileOpener>>,
     /// Off in tests, which compare the special cases of evaluation with the general ones.
     pub fast_paths: bool,
     pub effects: Mutex<Effects>,
     warnings: Mutex<(Vec<Error>, u64)>,
+}
+
+/// The files that a statement may read.
+pub trait FileOpener: Debug + Send + Sync {
+    /// `None` for anything but a regular file within reach.
+    fn open(&self, path: &str) -> Option<File>;
 }
 
 /// What [sequential](crate::declare::Stability::Sequential) calls carry from row to row.
@@ -53,6 +65,8 @@ impl Context {
             settings,
             control: Arc::default(),
             memory: memory.child("a string expression"),
+            pattern_memory: memory.child("a regular expression"),
+            files: None,
             fast_paths: true,
             effects: Mutex::default(),
             warnings: Mutex::default(),
@@ -65,6 +79,8 @@ impl Context {
             settings: self.settings.clone(),
             control: self.control.clone(),
             memory: self.memory.clone(),
+            pattern_memory: self.pattern_memory.clone(),
+            files: self.files.clone(),
             fast_paths: self.fast_paths,
             effects: Mutex::default(),
             warnings: Mutex::default(),

@@ -17,7 +17,7 @@ mod scalar;
 pub mod unify;
 pub mod window;
 
-pub use context::Context;
+pub use context::{Context, FileOpener};
 pub use declare::Function;
 pub use eval::{Evaluator, evaluate_constant};
 pub use expr::{ColumnId, ColumnTable, Expr, ExprKind, Form, Written};

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use porpoise_functions::Context;
-use porpoise_memory::Pool;
-use porpoise_types::{Error, Result, Settings};
+use porpoise_types::{Code, Error, Result, Settings};
+
+use crate::Database;
 
 /// MySQL's default `max_error_count`: later conditions are counted but not kept.
 const KEPT: usize = 1024;
@@ -27,9 +28,11 @@ pub(crate) struct Diagnostics {
 }
 
 impl Diagnostics {
-    pub fn new(settings: Settings, memory: &Pool) -> Diagnostics {
+    pub fn new(settings: Settings, database: &Database) -> Diagnostics {
+        let mut context = Context::with_memory(settings, database.engine().memory());
+        context.files = Some(database.files().opener());
         Diagnostics {
-            context: Arc::new(Context::with_memory(settings, memory)),
+            context: Arc::new(context),
             raised: Mutex::default(),
         }
     }
@@ -68,7 +71,7 @@ impl Diagnostics {
         let (warnings, _) = self.context.warnings();
         let mut flaws = warnings
             .into_iter()
-            .filter(|it| !it.code().is_deprecation());
+            .filter(|it| !it.code().is_deprecation() && it.code() != Code::NOT_SUPPORTED);
         flaws.next().map_or(Ok(()), Err)
     }
 

@@ -17,6 +17,11 @@ use crate::variables::system_text;
 use crate::write::default_of;
 use crate::{Session, VERSION};
 
+/// There is no ICU here. This is the release whose regular expressions are followed.
+const ICU_VERSION: &str = "75.1";
+/// The one account, which has no roles.
+const ROLES_GRAPHML: &str = include_str!("roles.graphml");
+
 pub(crate) struct Scope<'a> {
     session: &'a Session,
     purpose: Purpose<'a>,
@@ -230,7 +235,12 @@ impl Catalog for Scope<'_> {
             }
             "database" | "schema" => described(session.current_database(), TextKind::Varying, 64),
             "found_rows" => signed(session.found_rows.get(&session.diagnostics)?.cast_signed()),
+            "icu_version" => Expr {
+                nullable: false,
+                ..described(Some(ICU_VERSION), TextKind::Varying, 4)
+            },
             "last_insert_id" => unsigned(session.last_insert_id),
+            "roles_graphml" => described(Some(ROLES_GRAPHML), TextKind::Large, 48 << 20),
             "row_count" => signed(session.row_count),
             "version" => system_text(Some(VERSION)),
             _ => return Ok(None),

@@ -130,8 +130,7 @@ impl Session {
     /// Gives the next statement diagnostics and a control of its own.
     pub(crate) fn begin(&mut self, settings: Settings) {
         self.absorb_effects();
-        let memory = self.database.engine().memory();
-        self.diagnostics = Arc::new(Diagnostics::new(settings, memory));
+        self.diagnostics = Arc::new(Diagnostics::new(settings, &self.database));
         self.monitor
             .follow(self.diagnostics.context.control.clone());
     }

@@ -356,3 +356,41 @@ fn a_cancelled_load_leaves_no_rows() {
     feeder.join().unwrap();
     assert_eq!(execute(&mut session, "DELETE FROM t").unwrap().0, 0);
 }
+
+#[test]
+fn load_file_reads_only_a_servers_folder() {
+    let (folder, outside) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let (near, far) = (folder.path().join("f"), outside.path().join("f"));
+    fs::write(&near, b"\xFF\0").unwrap();
+    fs::write(&far, b"\xFF\0").unwrap();
+    symlink(&far, folder.path().join("link")).unwrap();
+    let reads = |session: &mut Session, path: &str| {
+        let sql = format!(
+            "CREATE TABLE IF NOT EXISTS t (a INT); \
+             INSERT INTO t SELECT 1 FROM DUAL WHERE LOAD_FILE('{path}') = x'FF00'"
+        );
+        execute(session, &sql).unwrap().0 == 1
+    };
+    let mut session = fenced(&folder);
+    for path in ["f", near.to_str().unwrap()] {
+        assert!(reads(&mut session, path), "{path}");
+    }
+    let climb = format!("../{}/f", outside.path().file_name().unwrap().display());
+    for path in [far.to_str().unwrap(), "link", &climb, "f*", ".", ""] {
+        assert!(!reads(&mut session, path), "{path}");
+    }
+    let mut closed = Database::open(Options::default()).unwrap().session();
+    assert!(!reads(&mut closed, near.to_str().unwrap()));
+}
+
+#[test]
+fn load_file_gives_null_for_what_is_no_file_or_too_long() {
+    let folder = TempDir::new().unwrap();
+    let large = folder.path().join("large");
+    fs::File::create(&large).unwrap().set_len(65 << 20).unwrap();
+    let insert = |path: &str| format!("INSERT IGNORE INTO t VALUES (LOAD_FILE('{path}'), 1)");
+    assert_eq!(answer(PAIR, "text", &insert("f")), "text|1");
+    assert_eq!(answer(PAIR, "text", &insert(".")), "NULL|1");
+    let too_long = answer(PAIR, "", &insert(large.to_str().unwrap()));
+    assert_eq!(too_long, "NULL|1 1301");
+}

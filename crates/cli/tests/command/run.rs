@@ -152,3 +152,13 @@ fn options_are_applied_or_refused() {
         assert!(status != 0 && stderr.contains(args[0]), "{stderr}");
     }
 }
+
+#[test]
+fn a_volatile_value_is_drawn_once_for_all_of_a_subquerys_rows() {
+    let digits = crate::numbers(1);
+    let sql = format!(
+        "SELECT SUM(FLOOR(RAND() * 10) IN ({digits})) a FROM ({}) t",
+        crate::numbers(3)
+    );
+    assert_eq!(run(&["-e", &sql], ""), success("a\n1000\n"));
+}

@@ -21,8 +21,15 @@ impl Kernel {
     /// A kernel that never fails or warns. It is also run on the slots of NULLs, on unused
     /// dictionary entries and on rows that another condition will drop.
     pub fn total(run: impl Fn(&Batch<'_>) -> Flat + Send + Sync + 'static) -> Result<Kernel> {
+        Kernel::cancellable(move |batch| Ok(run(batch)))
+    }
+
+    /// A [total](Kernel::total) kernel that can take long, and fails only when it is cancelled.
+    pub fn cancellable(
+        run: impl Fn(&Batch<'_>) -> Result<Flat> + Send + Sync + 'static,
+    ) -> Result<Kernel> {
         Ok(Kernel {
-            run: Arc::new(move |batch| Ok(run(batch))),
+            run: Arc::new(run),
             total: true,
         })
     }

@@ -18,6 +18,7 @@
 
 mod batch;
 mod call;
+mod demand;
 mod kernel;
 mod output;
 mod param;
@@ -29,6 +30,7 @@ use std::hash::{Hash, Hasher};
 
 pub use batch::Batch;
 pub use call::{Binding, Call};
+pub use demand::Demand;
 pub use kernel::{Kernel, map_exact, map_text, map_values};
 pub use output::{MAX_RESULT_BYTES, Output, Written};
 pub use param::Param;
@@ -58,6 +60,7 @@ pub struct Function {
     stability: Stability,
     push_down: PushDown,
     nulls: Nulls,
+    pub(crate) demand: Demand,
     body: Body,
     description: &'static str,
     examples: &'static [(&'static str, &'static str)],
@@ -129,6 +132,7 @@ impl Function {
             stability: Stability::Stable,
             push_down: PushDown::Never,
             nulls: Nulls::Propagated,
+            demand: Demand::All,
             body,
             description: "",
             examples: &[],
@@ -170,6 +174,10 @@ impl Function {
 
     pub const fn nulls(self, nulls: Nulls) -> Function {
         Function { nulls, ..self }
+    }
+
+    pub const fn demand(self, demand: Demand) -> Function {
+        Function { demand, ..self }
     }
 
     /// Each example is an SQL expression and the text of its value. They run as tests.

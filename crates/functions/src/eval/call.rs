@@ -54,17 +54,25 @@ fn run_strict(kernel: &Kernel, lane: Lane, batch: &Batch<'_>) -> Result<Flat> {
 
 /// Keeps the slots of NULLs from a kernel that could fail on them.
 fn run_on_valid_rows(kernel: &Kernel, batch: &Batch<'_>, nulls: &NullBuffer) -> Result<Flat> {
-    let valid: Vec<u32> = nulls.valid_indices().map(|row| row as u32).collect();
+    let valid = valid_rows(nulls);
     let args: Vec<Flat> = batch.args.iter().map(|arg| arg.take(&valid)).collect();
     let results = (kernel.run)(&Batch {
         args: &args,
         rows: valid.len(),
         ..*batch
     })?;
+    Ok(spread(&results, nulls))
+}
 
+pub fn valid_rows(nulls: &NullBuffer) -> Vec<u32> {
+    nulls.valid_indices().map(|row| row as u32).collect()
+}
+
+/// Puts `values`, of which there is at least one, in the valid rows.
+pub fn spread(values: &Flat, nulls: &NullBuffer) -> Flat {
     let mut origins = vec![0; nulls.len()];
-    for (result, &row) in valid.iter().enumerate() {
-        origins[row as usize] = result as u32;
+    for (origin, row) in (0..).zip(nulls.valid_indices()) {
+        origins[row] = origin;
     }
-    Ok(results.take(&origins).with_nulls(Some(nulls)))
+    values.take(&origins).with_nulls(Some(nulls))
 }

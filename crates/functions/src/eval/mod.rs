@@ -1,5 +1,6 @@
 //! Evaluating expressions over chunks.
 
+mod arguments;
 mod call;
 mod dictionary;
 mod forms;
@@ -15,8 +16,9 @@ use std::sync::Arc;
 pub(crate) use memory::TextMemory;
 use node::{Input, Node};
 use porpoise_types::{Result, Value};
-use porpoise_vector::{Chunk, Column};
+use porpoise_vector::{Chunk, Column, Flat};
 
+use crate::declare::Batch;
 use crate::{ColumnId, Context, Expr};
 
 /// An expression with its kernels chosen. Each worker evaluates its own clone, because an
@@ -77,4 +79,14 @@ pub fn evaluate_constant(expr: &Expr, context: &Context) -> Result<Value> {
         ))?
         .get(0)
         .to_value())
+}
+
+/// Lets a kernel evaluate an expression whose columns are its arguments, numbered from 0.
+pub(crate) fn evaluate_on_arguments(expr: &Expr, batch: &Batch<'_>) -> Result<Flat> {
+    let layout: Vec<_> = (0..batch.args.len() as u32).map(ColumnId).collect();
+    let columns = batch.args.iter().cloned().map(Column::from).collect();
+    let chunk = Chunk::new(columns, batch.rows);
+    let input = Input::whole(&chunk, batch.context, batch.memory);
+    let mut root = Node::compile(expr, &layout, batch.context)?;
+    Ok(root.evaluate(input)?.to_flat())
 }

@@ -7,7 +7,7 @@ use porpoise_vector::{Chunk, Column, Flat, selection};
 
 use super::dictionary::DictionaryShortcut;
 use super::reads::Reads;
-use super::{TextMemory, call, forms, repeated};
+use super::{TextMemory, arguments, call, forms, repeated};
 use crate::declare::{Call, Kernel, Stability};
 use crate::{ColumnId, Context, Expr, ExprKind, Form, Function};
 
@@ -15,7 +15,7 @@ use crate::{ColumnId, Context, Expr, ExprKind, Form, Function};
 pub struct Node {
     operation: Operation,
     args: Vec<Node>,
-    lane: Lane,
+    pub lane: Lane,
     /// Whether nothing in this subtree can fail or warn.
     pub total: bool,
     /// Whether no string occurs in it, so that it costs little for each row.
@@ -85,7 +85,18 @@ impl<'a> Input<'a> {
 
 impl Node {
     pub fn compile(expr: &Expr, layout: &[ColumnId], context: &Context) -> Result<Node> {
-        if let Some(part) = repeated::shared_part(expr) {
+        Node::compile_part(expr, layout, context, true)
+    }
+
+    /// Copies of a volatile call are not looked for within an expression that had none.
+    fn compile_part(
+        expr: &Expr,
+        layout: &[ColumnId],
+        context: &Context,
+        may_share: bool,
+    ) -> Result<Node> {
+        let shares = may_share && repeated::has_copies(expr);
+        if shares && let Some(part) = repeated::shared_part(expr) {
             // Halfway up, ids are clear of both the query's and a projection's own.
             let id = ColumnId(u32::MAX / 2 + layout.len() as u32);
             let mut body = expr.clone();
@@ -101,9 +112,11 @@ impl Node {
                 Ok(Node::new(Operation::Column(position), Vec::new(), lane))
             }
             ExprKind::Literal(value) => Ok(Node::literal(value, lane)),
-            ExprKind::Call(function, _) => Node::call(function, expr, layout, context),
+            ExprKind::Call(function, _) => Node::call(function, expr, layout, context, shares),
             ExprKind::Form(form, args) => {
-                let args = args.iter().map(|arg| Node::compile(arg, layout, context));
+                let args = args
+                    .iter()
+                    .map(|arg| Node::compile_part(arg, layout, context, shares));
                 Ok(Node::new(
                     Operation::Form(*form),
                     args.collect::<Result<_>>()?,
@@ -154,6 +167,7 @@ impl Node {
         expr: &Expr,
         layout: &[ColumnId],
         context: &Context,
+        shares: bool,
     ) -> Result<Node> {
         let (strict, lane) = (function.is_strict(), expr.ty.lane());
         let is_null = |arg: &Expr| arg.as_literal() == Some(&Value::Null);
@@ -180,7 +194,7 @@ impl Node {
             .iter()
             .zip(call.taken)
             .filter(|(_, taken)| !taken);
-        let args = remaining.map(|(arg, _)| Node::compile(arg, layout, context));
+        let args = remaining.map(|(arg, _)| Node::compile_part(arg, layout, context, shares));
         Ok(Node::new(
             Operation::Call(function, kernel),
             args.collect::<Result<_>>()?,
@@ -253,8 +267,7 @@ impl Node {
             }),
             Operation::Call(function, kernel) => {
                 let earlier = input.memory.bytes();
-                let args = self.args.iter_mut().map(|arg| arg.evaluate(input));
-                let args = args.collect::<Result<Vec<_>>>()?;
+                let args = arguments::evaluate(function.demand, &mut self.args, input)?;
                 let with_args = input.memory.bytes();
                 let result = call::apply(function, kernel, self.lane, &args, input)?;
                 // Strings that needed no memory of their own may be parts of the arguments.

@@ -4,6 +4,13 @@ use std::collections::HashSet;
 
 use crate::{ColumnId, Expr};
 
+/// Whether any volatile call is in it twice.
+pub fn has_copies(expr: &Expr) -> bool {
+    let (mut seen, mut found) = (HashSet::new(), false);
+    expr.walk(&mut |part| found |= part.occurrence != 0 && !seen.insert(part.occurrence));
+    found
+}
+
 /// A volatile part that several of the arguments of `expr` have a copy of.
 pub fn shared_part(expr: &Expr) -> Option<&Expr> {
     let call = shared_call(expr)?;

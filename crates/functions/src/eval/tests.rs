@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
+use porpoise_memory::Pool;
 use porpoise_types::{
     Collation, DataType, Field, IntSize, IntType, Members, RealType, Settings, Value, convert,
 };
@@ -274,6 +275,41 @@ impl Trial<'_> {
             ))
         })
     }
+}
+
+/// Matches a text against 40 different patterns, whose automata are large.
+fn match_many_patterns(memory: &Pool) -> porpoise_types::Result<Column> {
+    let text = |id| {
+        Expr::column(
+            ColumnId(id),
+            DataType::varchar(99, Collation::DEFAULT),
+            false,
+        )
+    };
+    let context = Arc::new(Context::with_memory(Settings::default(), memory));
+    let call = Expr::call("regexp_like", vec![text(0), text(1)], &context.settings)?;
+    let column = |value: fn(usize) -> String| {
+        let values: Vec<_> = (0..40).map(|row| Value::bytes(value(row))).collect();
+        Flat::from_values(text(0).ty.lane(), values.iter().map(Value::as_ref)).into()
+    };
+    let columns = vec![
+        column(|_| "é7".into()),
+        column(|row| format!(r"\w{{6}}|é{row}$")),
+    ];
+    Evaluator::new(&call, &[ColumnId(0), ColumnId(1)], &context)?.evaluate(&Chunk::new(columns, 40))
+}
+
+#[test]
+fn compiled_patterns_stay_within_the_memory_limit() {
+    let ample = Pool::root(usize::MAX);
+    match_many_patterns(&ample).unwrap();
+    assert_eq!(ample.used(), 0);
+
+    let found = match_many_patterns(&Pool::root(ample.peak() / 4)).unwrap();
+    assert_eq!(porpoise_vector::selection::true_rows(&found), [7]);
+
+    let refusal = match_many_patterns(&Pool::root(ample.peak() / 64)).unwrap_err();
+    assert_eq!(refusal.code().number, 1037);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use porpoise_types::{DataType, Value};
 pub use written::Written;
 
 use crate::Function;
-use crate::declare::Stability;
+use crate::declare::{Demand, Stability};
 
 /// A bound expression. Every conversion in it is spelled out as a call of `cast`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +120,11 @@ impl Expr {
     /// Whether it matters how often it is evaluated, so that it may not be copied or moved.
     pub fn is_volatile(&self) -> bool {
         self.stability() != Stability::Stable
+    }
+
+    /// Whether the work of evaluating its arguments is its purpose, so that none may be saved.
+    pub fn repeats_arguments(&self) -> bool {
+        matches!(self.kind, ExprKind::Call(function, _) if matches!(function.demand, Demand::Repeated))
     }
 
     pub(crate) fn own_stability(&self) -> Stability {

@@ -31,12 +31,6 @@ pub const FUNCTIONS: &[Function] = &[
         "The first argument that is not NULL.",
         &[("coalesce(null, 1, 0.50)", "1.00")],
     ),
-    Function::rewrite("nullif", &[Param::Any, Param::Any], null_if)
-        .push_down(PushDown::Mysql)
-        .doc(
-            "NULL if the arguments are equal, and otherwise the first.",
-            &[("nullif('a', 'A')", "NULL"), ("nullif(1, 2)", "1")],
-        ),
     Function::rewrite("name_const", &[Param::Any, Param::Any], named_constant).doc(
         "The second argument, in a column that the first names. Both must be literals.",
         &[("name_const('answer', 42)", "42")],
@@ -61,7 +55,7 @@ pub const FUNCTIONS: &[Function] = &[
     ),
 ];
 
-fn choose(mut args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
+pub fn choose(mut args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     // Unlike any other condition, that of IF reads JSON as a number.
     let condition = match args.remove(0) {
         json if json.ty == DataType::Json => json.cast(&DataType::DOUBLE)?,
@@ -74,17 +68,6 @@ fn choose(mut args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
 fn first_value(args: Vec<Expr>, name: &str, settings: &Settings) -> Result<Expr> {
     let (args, ty) = to_common_type(args, name, settings)?;
     Ok(Expr::coalesce(args, ty))
-}
-
-fn null_if(args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
-    // MySQL's NULLIF gives a string for anything but a number.
-    let value = match &args[0].ty {
-        ty if ty.is_temporal() || *ty == DataType::Year => Param::Text,
-        _ => Param::Any,
-    }
-    .convert(args[0].clone(), settings)?;
-    let equal = Expr::call("=", args, settings)?;
-    choose(vec![equal, Expr::null(DataType::Null), value], settings)
 }
 
 fn named_constant(mut args: Vec<Expr>, _: &Settings) -> Result<Expr> {

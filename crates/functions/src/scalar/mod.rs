@@ -11,6 +11,7 @@ pub mod json;
 mod logic;
 mod math;
 mod network;
+mod null_if;
 mod operands;
 mod regex;
 #[cfg(test)]
@@ -49,7 +50,7 @@ pub const FAMILIES: &[Family] = &[
     },
     Family {
         title: "Logic and control flow",
-        tables: &[logic::FUNCTIONS, control::FUNCTIONS],
+        tables: &[logic::FUNCTIONS, control::FUNCTIONS, null_if::FUNCTIONS],
     },
     Family {
         title: "Casts",

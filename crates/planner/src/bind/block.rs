@@ -188,12 +188,13 @@ pub struct Subquery {
     pub test: Option<Expr>,
     /// The columns through which expressions read its result.
     pub results: Vec<ColumnId>,
-    /// A column that its left input must gain first.
-    pub row_token: Option<(ColumnId, Expr)>,
+    /// The volatile columns that its left input must gain first.
+    pub drawn: Vec<(ColumnId, Expr)>,
 }
 
 impl Subquery {
     pub fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        self.drawn.iter_mut().for_each(|(_, expr)| visit(expr));
         self.test.iter_mut().for_each(&mut *visit);
         self.plan
             .walk_mut(&mut |node| node.exprs_mut().into_iter().for_each(&mut *visit));
@@ -205,7 +206,7 @@ pub fn attach(plan: Plan, subqueries: impl IntoIterator<Item = Subquery>) -> Pla
     subqueries.into_iter().fold(plan, |left, subquery| {
         Plan::Join(Box::new(Join {
             kind: subquery.kind,
-            left: left.map(Vec::from_iter(subquery.row_token)),
+            left: left.map(subquery.drawn),
             right: subquery.plan,
             conditions: Vec::new(),
             test: subquery.test,

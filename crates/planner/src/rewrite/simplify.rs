@@ -30,6 +30,9 @@ pub fn fold(expr: &mut Expr, context: &Context) {
 /// Folds the largest constants within `expr`, unless it is one itself, which it then reports.
 /// Working from the largest keeps a branch that is never taken from giving a warning.
 fn fold_arguments(expr: &mut Expr, context: &Context) -> bool {
+    if expr.repeats_arguments() {
+        return false;
+    }
     let constant: Vec<bool> = expr
         .args_mut()
         .iter_mut()

@@ -3,36 +3,55 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
+use porpoise_functions::FileOpener;
 use porpoise_types::{Code, Error, Result};
 
 use super::Files;
 use super::access::Fence;
 
 impl Files {
+    /// What `LOAD_FILE` reads through.
+    pub fn opener(&self) -> Arc<dyn FileOpener> {
+        self.fence.clone()
+    }
+
     /// A local file is the client's. Only where there is no fence is the client this process.
     pub fn open_literal(&self, path: &str, is_local: bool) -> Result<File> {
-        let failure = |cause: io::Error| {
-            let message = format!("Can't open file '{path}': {cause}");
-            Error::new(Code::FILE_NOT_FOUND, message)
-        };
-        if matches!(self.fence, Fence::Open) {
-            return File::open(path).map_err(failure);
+        if matches!(*self.fence, Fence::Open) {
+            return File::open(path).map_err(|cause| unopened(path, cause));
         }
         if is_local {
             return Err(Error::unsupported("LOAD DATA LOCAL through the server"));
         }
-        // Each step is checked, so that no error shows what exists beyond the fence.
-        let (mut reached, rest) = self.fence.enter(Path::new(path))?;
-        for component in rest {
-            let entry = reached.join(component);
-            entry.symlink_metadata().map_err(failure)?;
-            reached = self.fence.follow(&entry)?.unwrap_or(entry);
-        }
-        if !reached.is_file() {
-            // Waiting on a pipe could not be cancelled.
-            return Err(failure(io::Error::other("it is not a regular file")));
-        }
-        File::open(reached).map_err(failure)
+        open_regular(path, &self.fence)
     }
+}
+
+impl FileOpener for Fence {
+    fn open(&self, path: &str) -> Option<File> {
+        open_regular(path, self).ok()
+    }
+}
+
+fn open_regular(path: &str, fence: &Fence) -> Result<File> {
+    let failure = |cause| unopened(path, cause);
+    // Each step is checked, so that no error shows what exists beyond the fence.
+    let (mut reached, rest) = fence.enter(Path::new(path))?;
+    for component in rest {
+        let entry = reached.join(component);
+        entry.symlink_metadata().map_err(failure)?;
+        reached = fence.follow(&entry)?.unwrap_or(entry);
+    }
+    if !reached.is_file() {
+        // Waiting on a pipe could not be cancelled.
+        return Err(failure(io::Error::other("it is not a regular file")));
+    }
+    File::open(reached).map_err(failure)
+}
+
+fn unopened(path: &str, cause: io::Error) -> Error {
+    let message = format!("Can't open file '{path}': {cause}");
+    Error::new(Code::FILE_NOT_FOUND, message)
 }

@@ -41,7 +41,7 @@ const PARQUET_EXTENSIONS: [&str; 3] = ["parquet", "parq", "pq"];
 
 /// The files within a database's reach.
 pub struct Files {
-    fence: Fence,
+    fence: Arc<Fence>,
     engine: Engine,
     temp_dir: PathBuf,
     footers: Arc<FooterCache>,
@@ -58,7 +58,7 @@ pub(crate) struct Opening<'a> {
 impl Files {
     pub fn new(access: FileAccess, engine: &Engine, temp_dir: &Path) -> Result<Files> {
         Ok(Files {
-            fence: Fence::new(access)?,
+            fence: Arc::new(Fence::new(access)?),
             engine: engine.clone(),
             temp_dir: temp_dir.to_owned(),
             footers: FooterCache::new(engine.memory()),

@@ -4,7 +4,7 @@ use porpoise_types::decimal::NumberText;
 use porpoise_types::{Code, DataType, Lane, Result};
 use porpoise_vector::{Flat, Values, Width};
 
-use super::Pair;
+use super::{Pair, TextOrigin};
 use crate::declare::{Batch, Call, Function, Kernel, Param};
 use crate::scalar::arithmetic::out_of_range;
 use crate::scalar::operands::{holds_for_all, map_each};
@@ -29,7 +29,7 @@ pub const AS_INTEGER: Function = Function::new(
 fn argument_kernel(call: &mut Call<'_>) -> Result<Kernel> {
     let arg = &call.args()[0];
     if arg.as_column().is_some() && matches!(arg.ty, DataType::Text(_)) {
-        let is_quiet = super::reads_text_column(call);
+        let is_quiet = TextOrigin::of(arg) == Some(TextOrigin::LargeColumn);
         return Kernel::fallible(move |batch| column_integers(batch, is_quiet));
     }
     if arg.ty.lane() != Lane::Real {

@@ -12,14 +12,16 @@ mod store;
 mod tests;
 
 pub use integer::as_unsigned;
+use porpoise_types::decimal::NumberText;
 use porpoise_types::text::Charset;
 use porpoise_types::{
-    Code, Collation, DataType, Error, Result, Settings, TextKind, TextType, convert,
+    Code, Collation, DataType, Error, Result, Settings, TextKind, TextType, ValueRef, convert,
 };
 use porpoise_vector::{Flat, FlatBuilder, Values};
 
 use crate::declare::{Batch, Call, Function, Kernel, Nulls, Param, PushDown};
 use crate::scalar::temporal;
+use crate::{Expr, ExprKind, Form};
 
 /// The target is the call's result type, which [`Expr::cast`](crate::Expr::cast) sets.
 pub const FUNCTIONS: &[Function] = &[
@@ -63,18 +65,45 @@ fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
         return kernel;
     }
     let mut pair = Pair::of(call);
-    if reads_text_column(call) && pair.to.is_numeric() && !matches!(pair.to, DataType::Int(_)) {
-        pair.unsaid = Some(Code::TRUNCATED_WRONG_VALUE);
-    }
+    let origin = TextOrigin::of(&call.args()[0]);
+    let is_decimal = matches!(pair.to, DataType::Decimal(_));
+    let ignores_rest = match origin {
+        Some(TextOrigin::LargeColumn) => {
+            pair.to.is_numeric() && !matches!(pair.to, DataType::Int(_))
+        }
+        Some(TextOrigin::Computed) => is_decimal,
+        _ => false,
+    };
+    pair.unsaid = ignores_rest.then_some(Code::TRUNCATED_WRONG_VALUE);
+    pair.expects_number = is_decimal && origin.is_some_and(|it| it != TextOrigin::Literal);
     pair.kernel(call)
 }
 
-/// MySQL reads a number from a TEXT or BLOB column without complaining of what follows it.
-fn reads_text_column(call: &Call<'_>) -> bool {
-    let arg = &call.args()[0];
-    arg.as_column().is_some()
-        && !arg.reads_variable()
-        && matches!(arg.ty, DataType::Text(ty) if ty.kind == TextKind::Large)
+/// Where text comes from, which decides how MySQL complains when it is not just a number.
+#[derive(Clone, Copy, PartialEq)]
+enum TextOrigin {
+    Literal,
+    Column,
+    /// TEXT or BLOB.
+    LargeColumn,
+    Computed,
+}
+
+impl TextOrigin {
+    fn of(arg: &Expr) -> Option<TextOrigin> {
+        let DataType::Text(ty) = arg.ty else {
+            return None;
+        };
+        Some(match &arg.kind {
+            ExprKind::Form(Form::Case, _) if arg.is_constant() => TextOrigin::Literal,
+            ExprKind::Form(Form::Case, _) => TextOrigin::Column,
+            _ if arg.reads_variable() => TextOrigin::Computed,
+            ExprKind::Literal(_) => TextOrigin::Literal,
+            ExprKind::Column(_) if ty.kind == TextKind::Large => TextOrigin::LargeColumn,
+            ExprKind::Column(_) => TextOrigin::Column,
+            _ => TextOrigin::Computed,
+        })
+    }
 }
 
 #[derive(Clone)]
@@ -83,6 +112,8 @@ struct Pair {
     to: DataType,
     /// A warning that this conversion keeps to itself.
     unsaid: Option<Code>,
+    /// Whether text that starts with no number draws a warning of its own.
+    expects_number: bool,
 }
 
 impl Pair {
@@ -91,6 +122,7 @@ impl Pair {
             from: call.arg_type(0).clone(),
             to: call.result_type().clone(),
             unsaid: None,
+            expects_number: false,
         }
     }
 
@@ -201,6 +233,12 @@ impl Pair {
         };
         for row in 0..batch.rows {
             let value = batch.args[0].get(row);
+            if self.expects_number
+                && matches!(value, ValueRef::Bytes(text) if NumberText::scan(text).text.is_empty())
+            {
+                let message = "Incorrect DECIMAL value: '0' for column '' at row -1";
+                context.warn(Error::new(Code::WRONG_VALUE_FOR_FIELD, message));
+            }
             results.push(
                 convert::cast(value, &self.from, &self.to, &context.settings, warn)?.as_ref(),
             );

@@ -52,7 +52,7 @@ fn check(from: &DataType, to: &DataType, values: &[Value]) {
     })
     .unwrap();
 
-    let mut warnings = 0;
+    let mut warnings = 0_u64;
     for (row, value) in values.iter().enumerate() {
         let expected = convert::cast(value.as_ref(), from, to, &settings, &mut |_| warnings += 1);
         assert_eq!(
@@ -60,6 +60,13 @@ fn check(from: &DataType, to: &DataType, values: &[Value]) {
             expected.unwrap().as_ref(),
             "{value:?}: {from} to {to}"
         );
+    }
+    // A column's text with no number in it draws a second warning as a DECIMAL.
+    if matches!(to, DataType::Decimal(_)) {
+        let texts = values.iter().filter_map(Value::as_bytes);
+        warnings += texts
+            .filter(|it| NumberText::scan(it).text.is_empty())
+            .count() as u64;
     }
     assert_eq!(context.warnings().1, warnings, "{from} to {to}");
     assert!(!kernel.total || warnings == 0, "{from} to {to}");

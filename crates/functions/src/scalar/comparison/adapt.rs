@@ -6,7 +6,8 @@
 use porpoise_types::decimal::NumberText;
 use porpoise_types::temporal::{DateTime, MAX_FRACTION_DIGITS, Time};
 use porpoise_types::{
-    Coercibility, DataType, DecimalType, IntSize, Members, Settings, Value, convert, decimal, i256,
+    Coercibility, Collation, DataType, DecimalType, IntSize, Members, Settings, Value, convert,
+    decimal, i256,
 };
 
 use super::align::{Family, MOMENT, Purpose};
@@ -14,6 +15,7 @@ use crate::Expr;
 use crate::declare::Binding;
 use crate::scalar::arithmetic::Digits;
 use crate::scalar::constant::quiet_value;
+use crate::scalar::warning::as_incorrect;
 
 /// Adapts what constants it can. Returns whether only the subject is left as it was.
 pub fn adapt(call: &mut Binding<'_>, purpose: Purpose) -> bool {
@@ -37,7 +39,7 @@ pub fn adapt(call: &mut Binding<'_>, purpose: Purpose) -> bool {
     // Positions of members cannot stand beside strings that still need their own collation.
     if complete || !matches!(subject.ty, DataType::Enum(_)) {
         for (other, adapted) in others.iter_mut().zip(adapted) {
-            if let Some(adapted) = adapted {
+            if let Some(adapted) = adapted.or_else(|| adapter.unreadable(other)) {
                 *other = adapted;
             }
         }
@@ -84,6 +86,26 @@ impl Adapter<'_> {
             (DataType::Enum(members), Value::Bytes(name)) => self.member(members, name, from),
             _ => None,
         }
+    }
+
+    /// A number other than 0 that a column of dates or times cannot read, with a warning. It is
+    /// then compared as a number.
+    fn unreadable(&self, constant: &Expr) -> Option<Expr> {
+        let (kind, ty) = match self.ty {
+            _ if !self.is_column || self.purpose == Purpose::Match => return None,
+            DataType::Date => ("date", &MOMENT),
+            DataType::DateTime(_) | DataType::Timestamp(_) => ("datetime", &MOMENT),
+            DataType::Time(_) => ("time", self.ty),
+            _ => return None,
+        };
+        let from = Some(&constant.ty).filter(|ty| ty.is_numeric())?;
+        let value = quiet_value(constant, self.settings)?;
+        let read = |to| convert::cast(value.as_ref(), from, to, self.settings, &mut |_| {}).ok();
+        if read(&DataType::DOUBLE)? == Value::Real(0.0) || !read(ty)?.is_null() {
+            return None;
+        }
+        let text = self.cast(&value, from, &DataType::long_text(Collation::SYSTEM))?;
+        Some(as_incorrect(constant.clone(), kind, text.as_bytes()?))
     }
 
     /// A conversion that draws no warning.

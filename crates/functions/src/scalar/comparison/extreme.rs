@@ -9,10 +9,13 @@ use porpoise_vector::{Flat, NullBuffer, Values, selection, with_width};
 
 use super::align::{Family, MOMENT, as_moment};
 use crate::Expr;
-use crate::declare::{Batch, Binding, Call, Function, Kernel, Nulls, Param, PushDown, Written};
+use crate::declare::{
+    Batch, Binding, Call, Demand, Function, Kernel, Nulls, Param, PushDown, Written,
+};
 use crate::scalar::arithmetic::Digits;
 use crate::scalar::operands::zip_with;
 use crate::scalar::string::typing::{constant, derivation};
+use crate::scalar::warning::minding_json;
 use crate::unify::{common_type, to_common_type};
 
 /// What GREATEST becomes: a choice among values of one type.
@@ -20,12 +23,14 @@ pub static GREATEST: Function = Function::new("greatest", &[Param::Any; 2], resu
     kernel(Ordering::Greater, call)
 })
 .variadic()
+.demand(Demand::UntilNull)
 .push_down(PushDown::Mysql);
 
 pub static LEAST: Function = Function::new("least", &[Param::Any; 2], result_type, |call| {
     kernel(Ordering::Less, call)
 })
 .variadic()
+.demand(Demand::UntilNull)
 .push_down(PushDown::Mysql);
 
 static UNLESS_ZERO: Function = Function::new(
@@ -43,9 +48,15 @@ static UNLESS_ZERO: Function = Function::new(
 .nulls(Nulls::Added)
 .internal();
 
+pub fn rewrite(extreme: &'static Function, args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
+    minding_json("LEAST and GREATEST operators", args, |args| {
+        choose(extreme, args, settings)
+    })
+}
+
 /// A date makes strings and numbers compare as dates, though the result is a string. If the winner
 /// is no date, they compare as strings after all.
-pub fn rewrite(extreme: &'static Function, args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
+fn choose(extreme: &'static Function, args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     let is_date = |arg: &Expr| Family::of(&arg.ty) == Some(Family::Date);
     let is_temporal = |arg: &Expr| arg.ty.is_temporal() || arg.ty == DataType::Null;
     if !args.iter().any(is_date) || args.iter().all(is_temporal) {

@@ -21,6 +21,7 @@ use porpoise_types::{DataType, Result, Settings};
 
 use crate::Expr;
 use crate::declare::{Binding, Function, KernelRule, Nulls, Param, PushDown, TypeRule};
+use crate::scalar::warning::minding_json;
 
 const TWO: &[Param] = &[Param::Any, Param::Any];
 
@@ -48,7 +49,11 @@ pub const FUNCTIONS: &[Function] = &[
     operator("<=>", equality, kernel::null_safe_equal)
         .nulls(Nulls::Absorbed)
         .doc("Equality under which NULL equals NULL and nothing else.", &[("null <=> null", "1"), ("0 <=> null", "0")]),
-    Function::rewrite("between", &[Param::Any; 3], between).push_down(PushDown::Mysql).doc(
+    Function::rewrite("between", &[Param::Any; 3], |args, settings| {
+        minding_json("BETWEEN operator", args, |args| between(args, settings))
+    })
+    .push_down(PushDown::Mysql)
+    .doc(
         "Whether a value lies between two others, ends included. All three are compared as one type.",
         &[("'10' between 9 and '11'", "1"), ("'10' between '9' and '11'", "0")],
     ),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use porpoise_types::json::{self, Json, Kind, Matches};
 use porpoise_types::text::common_collation;
 use porpoise_types::text::like::Pattern;
-use porpoise_types::{Code, Coercibility, Collation, DataType, Error, Result, Value};
+use porpoise_types::{Code, Coercibility, Collation, Control, DataType, Error, Result, Value};
 
 use super::args::{self, Paths, json_at, on_document, text_type};
 use crate::Expr;
@@ -84,7 +84,8 @@ fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
                 search.add_roots(path.get(row)?.select(document, &mut matches));
             }
             let root = paths.is_empty().then_some(0);
-            if !search.visit(document, root, patterns.get(row), out)? {
+            let control = &batch.context.control;
+            if !search.visit(document, root, patterns.get(row), control, out)? {
                 return Ok(Written::TooLong);
             }
             Ok(search.finish(out))
@@ -127,6 +128,7 @@ impl Search {
         json: Json<'_>,
         outer_root: Option<usize>,
         pattern: &Pattern,
+        control: &Control,
         out: &mut Output<'_>,
     ) -> Result<bool> {
         let own_root = self.roots.get(&json.identity()).copied();
@@ -134,7 +136,7 @@ impl Search {
         if let Some(root) = root.filter(|&root| self.could_use(root))
             && json.is_quoted()
             && json.kind() == Kind::String
-            && pattern.matches(&json.unquoted())
+            && pattern.matches(&json.unquoted(), control)?
         {
             let start = out.row().len();
             json::write_string(out, &self.location);
@@ -146,7 +148,7 @@ impl Search {
         let members = json.members().map(|(key, value)| (Some(key), value));
         for (index, (key, child)) in elements.chain(members).enumerate() {
             write_leg(&mut self.location, key, index);
-            if !self.visit(child, root, pattern, out)? {
+            if !self.visit(child, root, pattern, control, out)? {
                 return Ok(false);
             }
             self.location.truncate(length);

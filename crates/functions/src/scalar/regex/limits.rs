@@ -6,7 +6,7 @@ use porpoise_types::{Error, Result};
 
 use super::classes::{self, Class, MARKS};
 use super::fold::{Expansion, add_cases, fold, respelled};
-use super::syntax::{Assertion, Group, Node};
+use super::syntax::{Assertion, Group, Node, Quantifier};
 use super::translate::{Dialect, Repertoire};
 
 /// What in a text keeps an automaton from searching it for a pattern.
@@ -63,6 +63,21 @@ fn needs_backtracking(node: &Node) -> bool {
         Node::BackReference { .. } | Node::Assertion(Assertion::PreviousMatchEnd) => true,
         _ => false,
     }
+}
+
+/// Whether a look-ahead or an atomic group has a greedy loop over a class. MySQL counts no steps
+/// for what that reads, and so answers however long all its searches take.
+pub fn scans_uncounted(root: &Node) -> bool {
+    let scans = |node: &Node| {
+        matches!(node, Node::Repeat(Quantifier { max: None, lazy: false, .. }, body)
+            if matches!(**body, Node::Set(_) | Node::SetOrCrLf(_)))
+    };
+    root.has(&|node| match node {
+        // This is a possessive quantifier, of which each turn is counted.
+        Node::Group(Group::Atomic, body) if matches!(**body, Node::Repeat(..)) => false,
+        Node::Group(Group::Atomic | Group::Ahead { .. }, body) => body.has(&scans),
+        _ => false,
+    })
 }
 
 fn ends_with_break(text: &[u8]) -> bool {

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use porpoise_memory::Reservation;
 use porpoise_types::text::Charset;
 use porpoise_types::{Code, Collation, Control, Error, Result};
 use regex_automata::util::pool::{Pool, PoolGuard};
 
-use super::engine::{Engine, Start};
+use super::engine::{Effort, Engine, Start};
 use super::limits::{Limits, check_back_references};
 use super::sieve::Required;
 use super::syntax::{self, Flags, Pattern};
@@ -62,7 +63,7 @@ impl Matchers {
         }
     }
 
-    fn parse(&self, source: &[u8], match_type: &[u8]) -> Result<Matcher> {
+    fn parse(&self, source: &[u8], match_type: &[u8], context: &Context) -> Result<Matcher> {
         let mut flags = Flags {
             ignore_case: self.ignore_case,
             ..Flags::default()
@@ -85,17 +86,23 @@ impl Matchers {
             match_type: match_type.to_vec(),
             limits: Limits::of(&pattern.root),
             required: Required::of(&pattern.root),
+            memory: context.pattern_memory.reserve(pattern.bytes)?,
+            unmeasured: 0,
             pattern,
             engines: Default::default(),
         })
     }
 }
 
-/// The patterns that a thread compiled last, the newest at the end.
-type Recent = Vec<Matcher>;
+/// The patterns that a thread used last, the latest at the end.
+type Recent = Vec<Box<Matcher>>;
 
 /// Enough for a join with a small table of rules.
 const KEPT_PATTERNS: usize = 16;
+/// Once a statement's patterns take this part of the memory limit, only those in use are kept.
+const MEMORY_SHARE: usize = 8;
+/// An engine is measured again when it has searched so many bytes.
+const MEASURING_INTERVAL: usize = 4 << 10;
 
 pub struct Rows<'a> {
     call: &'a Matchers,
@@ -109,6 +116,12 @@ impl<'a> Rows<'a> {
     pub fn get(&mut self, row: usize) -> Result<(Cow<'a, [u8]>, &mut Matcher)> {
         let (call, batch) = (self.call, self.batch);
         batch.context.control.check()?;
+        if let Some(latest) = self.recent.last_mut()
+            && latest.unmeasured > MEASURING_INTERVAL
+        {
+            latest.measure()?;
+            self.forget_oldest(1);
+        }
         let arguments = || {
             let is_given = call.match_type < batch.args.len();
             let match_type = is_given.then(|| batch.texts(call.match_type).get(row));
@@ -116,18 +129,34 @@ impl<'a> Rows<'a> {
         };
         let is_wanted =
             |it: &Matcher| call.is_constant || (&it.source[..], &it.match_type[..]) == arguments();
-        let position = match self.recent.iter().rposition(is_wanted) {
+        let position = match self.recent.iter().rposition(|it| is_wanted(it)) {
             Some(position) => position,
             None => {
-                if self.recent.len() == KEPT_PATTERNS {
-                    self.recent.remove(0);
-                }
-                self.recent.push(call.parse(arguments().0, arguments().1)?);
+                self.forget_oldest(0);
+                let (source, match_type) = arguments();
+                let matcher = call.parse(source, match_type, batch.context)?;
+                self.recent.push(Box::new(matcher));
                 self.recent.len() - 1
             }
         };
+        let last = self.recent.len() - 1;
+        if position != last {
+            self.recent[position..].rotate_left(1);
+        }
         let text = call.encoding.decode(batch.texts(0).get(row));
-        Ok((text, &mut self.recent[position]))
+        Ok((text, &mut self.recent[last]))
+    }
+
+    /// Makes room, but keeps the latest `in_use` patterns.
+    #[cold]
+    fn forget_oldest(&mut self, in_use: usize) {
+        let pool = &self.batch.context.pattern_memory;
+        while self.recent.len() > in_use
+            && (self.recent.len() - in_use >= KEPT_PATTERNS
+                || pool.used() > pool.limit() / MEMORY_SHARE)
+        {
+            self.recent.remove(0);
+        }
     }
 }
 
@@ -139,9 +168,25 @@ pub struct Matcher {
     pub required: Option<Required>,
     /// For each repertoire, without backtracking and with it.
     engines: [[Option<Engine>; 2]; 3],
+    memory: Reservation,
+    /// The bytes searched since `memory` was made to fit.
+    unmeasured: usize,
 }
 
 impl Matcher {
+    /// Reserves what the engines have grown to. Only by dropping one is a large stack freed.
+    #[cold]
+    fn measure(&mut self) -> Result<()> {
+        let share = self.memory.pool().limit() / MEMORY_SHARE;
+        let mut bytes = self.pattern.bytes;
+        for slot in self.engines.as_flattened_mut() {
+            slot.take_if(|it| matches!(it, Engine::Backtracker(it) if it.stack_bytes() > share));
+            bytes += slot.as_ref().map_or(0, Engine::bytes);
+        }
+        self.unmeasured = 0;
+        self.memory.resize(bytes)
+    }
+
     /// The matches in a text, from a byte on.
     #[inline]
     pub fn search<'a>(
@@ -155,8 +200,14 @@ impl Matcher {
         let slot = &mut self.engines[dialect.repertoire as usize][usize::from(dialect.backtracks)];
         let engine = match slot {
             Some(engine) => engine,
-            None => slot.insert(Engine::new(root, dialect)?),
+            None => {
+                let engine = Engine::new(root, dialect, self.memory.pool())?;
+                self.memory.grow(engine.bytes())?;
+                self.unmeasured = MEASURING_INTERVAL;
+                slot.insert(engine)
+            }
         };
+        self.unmeasured += text.len();
         if dialect.repertoire != Repertoire::Ascii && matches!(engine, Engine::Backtracker(_)) {
             check_back_references(root, well_formed(text)?)?;
         }
@@ -166,6 +217,7 @@ impl Matcher {
             text,
             groups: &self.pattern.groups,
             start: Start { at, continues },
+            effort: Effort::default(),
             control: &context.control,
         })
     }
@@ -177,6 +229,7 @@ pub struct Search<'a> {
     /// The names of the pattern's capture groups.
     pub groups: &'a [Option<String>],
     start: Start,
+    effort: Effort,
     control: &'a Control,
 }
 
@@ -204,11 +257,11 @@ impl Search<'_> {
 
     fn step(&mut self, groups: &mut [Range<usize>]) -> Result<Option<Range<usize>>> {
         self.control.check()?;
-        let found = match groups {
-            _ if self.start.at > self.text.len() => None,
-            [] => self.engine.find(self.text, self.start)?,
-            _ => self.engine.capture(self.text, self.start, groups)?,
-        };
+        if self.start.at > self.text.len() {
+            return Ok(None);
+        }
+        let (effort, control) = (&mut self.effort, self.control);
+        let found = (self.engine).find(self.text, self.start, groups, effort, control)?;
         if let Some(found) = &found {
             // An empty match may follow any other, but must not be found again.
             let continues = !found.is_empty();

@@ -1,9 +1,11 @@
 //! Regular expressions.
 //!
 //! A pattern is parsed by ICU's rules ([`syntax`]) and written out again ([`translate`]) for one
-//! of two [engines](engine). An automaton searches wherever its [`limits`] allow, and a
-//! backtracker with a bound on its steps does the rest.
+//! of two [engines](engine). An [`automaton`] searches wherever its [`limits`] allow, and a
+//! [`backtracker`] with a bound on its steps does the rest.
 
+mod automaton;
+mod backtracker;
 mod classes;
 mod engine;
 mod fault;
@@ -13,7 +15,10 @@ mod limits;
 mod matcher;
 mod replacement;
 mod sieve;
+mod stepper;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod translate;
 
 use porpoise_types::text::{Charset, common_collation};

@@ -8,7 +8,8 @@ use porpoise_vector::{Extent, Flat, Strings};
 
 use super::typing::{length_under, text_result, unite};
 use crate::declare::{
-    Batch, Binding, Function, Kernel, MAX_RESULT_BYTES, Nulls, Output, Param, PushDown, Written,
+    Batch, Binding, Demand, Function, Kernel, MAX_RESULT_BYTES, Nulls, Output, Param, PushDown,
+    Written,
 };
 
 /// Short strings are copied in blocks of this size, and the next overwrites the excess.
@@ -23,6 +24,7 @@ pub const CONCAT: Function = Function::new(
     |_| Kernel::fallible(concat),
 )
 .variadic()
+.demand(Demand::UntilNull)
 .nulls(Nulls::Added)
 .push_down(PushDown::Mysql)
 .doc(
@@ -40,6 +42,7 @@ pub const CONCAT_WS: Function = Function::new(
     |_| Kernel::fallible(concat_with_separator),
 )
 .variadic()
+.demand(Demand::UnlessFirstIsNull)
 .nulls(Nulls::Handled)
 .push_down(PushDown::Mysql)
 .doc(

@@ -3,11 +3,11 @@
 use porpoise_types::text::like::Pattern;
 use porpoise_types::text::{Charset, illegal_mix};
 use porpoise_types::{Code, Collation, DataType, Error, Result, Value};
-use porpoise_vector::{Extent, Flat, Strings};
+use porpoise_vector::{Extent, Flat};
 
 use super::typing::{compared_under, constant, convert_args, derivation};
 use crate::Expr;
-use crate::declare::{Binding, Call, Function, Kernel, Param, Prepared, PushDown, bounded};
+use crate::declare::{Batch, Binding, Call, Function, Kernel, Param, Prepared, PushDown, bounded};
 
 const DEFAULT_ESCAPE: &[u8] = b"\\";
 
@@ -76,22 +76,25 @@ fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
         && let Some(pattern) = call.take_constant(1).and_then(Value::as_bytes)
     {
         let pattern = parse(pattern)?;
-        return Kernel::total(move |batch| match_all(&pattern, batch.texts(0)));
+        return Kernel::cancellable(move |batch| match_all(&pattern, batch));
     }
     let patterns = Prepared::new(call, 1, parse);
     Kernel::fallible(move |batch| {
         let (texts, mut patterns) = (batch.texts(0), patterns.rows(batch));
         batch.numbers(|row| {
             let pattern = patterns.get(row).as_ref().map_err(Error::clone)?;
-            Ok(Some(i8::from(pattern.matches(texts.get(row)))))
+            let matches = pattern.matches(texts.get(row), &batch.context.control)?;
+            Ok(Some(i8::from(matches)))
         })
     })
 }
 
-fn match_all(pattern: &Pattern, texts: &Strings) -> Flat {
+fn match_all(pattern: &Pattern, batch: &Batch<'_>) -> Result<Flat> {
+    let texts = batch.texts(0);
     let ranges = texts.extents().iter().map(|&extent| {
         let start = Extent::start(extent);
         start..start + Extent::length(extent)
     });
-    pattern.match_all(texts.data(), ranges).into()
+    let results = pattern.match_all(texts.data(), ranges, &batch.context.control)?;
+    Ok(results.into())
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use porpoise_types::{Collation, DataType, Members, Result, Value};
+use porpoise_types::{Collation, DataType, Members, Result};
 use porpoise_vector::Flat;
 
 use super::concat::{join, text_in};
@@ -10,16 +10,17 @@ use super::typing::{
     LENGTH_TYPE, compared_under, convert_args, convert_strictly, length_under, text_result, unite,
 };
 use crate::Expr;
-use crate::declare::{Batch, Binding, Call, Function, Kernel, Nulls, Param, PushDown, Written};
+use crate::declare::{
+    Batch, Binding, Call, Demand, Function, Kernel, Nulls, Param, PushDown, Written,
+};
 
 const BITS: usize = u64::BITS as usize;
-/// The most terms of a number that is repeated for each string that it may choose.
-const MAX_REPEATED_TERMS: usize = 8;
 
 pub const ELT: Function = Function::new("elt", &[Param::Int, Param::Text], elt_type, |_| {
     Kernel::fallible(elt)
 })
 .variadic()
+.demand(Demand::Chosen(|place, index| place == index as i128 + 1))
 .nulls(Nulls::Handled)
 .push_down(PushDown::Mysql)
 .doc(
@@ -34,6 +35,9 @@ pub const MAKE_SET: Function = Function::new(
     |_| Kernel::fallible(make_set),
 )
 .variadic()
+.demand(Demand::Chosen(|bits, index| {
+    index < BITS && bits >> index & 1 == 1
+}))
 .nulls(Nulls::Handled)
 .push_down(PushDown::Mysql)
 .doc(
@@ -54,6 +58,7 @@ pub const EXPORT_SET: Function = Function::new(
     |_| Kernel::fallible(export_set),
 )
 .optional(2)
+.demand(Demand::UntilNull)
 .nulls(Nulls::Added)
 .push_down(PushDown::Mysql)
 .doc(
@@ -81,31 +86,7 @@ pub const FIND_IN_SET: Function = Function::new(
 fn elt_type(call: &mut Binding<'_>) -> Result<DataType> {
     let common = unite(call, 1..call.args.len())?;
     let longest = call.args[1..].iter().map(|arg| arg.ty.text_length()).max();
-    spare_unchosen(call, "=", 1..)?;
     Ok(text_result(longest.unwrap_or(0), common))
-}
-
-/// Has each computed string evaluated only where it is chosen, so that no other row can fail on it.
-/// It is chosen if `test` holds between the first argument and the string's own number.
-fn spare_unchosen(
-    call: &mut Binding<'_>,
-    test: &str,
-    numbers: impl Iterator<Item = u64>,
-) -> Result<()> {
-    let chooser = call.args[0].clone();
-    if chooser.is_volatile() || chooser.size() > MAX_REPEATED_TERMS {
-        return Ok(());
-    }
-    for (arg, number) in call.args[1..].iter_mut().zip(numbers) {
-        if !arg.args().is_empty() {
-            let number = Expr::literal(Value::int(number), DataType::UNSIGNED_BIGINT);
-            let is_chosen = Expr::call(test, vec![chooser.clone(), number], call.settings)?;
-            let null = Expr::null(arg.ty.clone());
-            let chosen = std::mem::replace(arg, null.clone());
-            *arg = Expr::case(vec![(is_chosen, chosen)], null);
-        }
-    }
-    Ok(())
 }
 
 fn elt(batch: &Batch<'_>) -> Result<Flat> {
@@ -123,7 +104,6 @@ fn elt(batch: &Batch<'_>) -> Result<Flat> {
 
 fn make_set_type(call: &mut Binding<'_>) -> Result<DataType> {
     let common = unite(call, 1..call.args.len())?;
-    spare_unchosen(call, "&", (0..BITS).map(|bit| 1 << bit))?;
     let commas = call.args.len() as u32 - 2;
     let lengths = call.args[1..].iter().map(|arg| arg.ty.text_length());
     Ok(text_result(

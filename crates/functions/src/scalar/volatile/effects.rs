@@ -1,4 +1,4 @@
-//! Waiting, reading the clock, and setting the session's last id.
+//! Spending time, reading the clock, and setting the session's last id.
 
 use std::time::{Duration, Instant};
 
@@ -7,10 +7,25 @@ use porpoise_types::{Code, Control, DataType, Error, Result, ValueRef};
 use porpoise_vector::Flat;
 
 use crate::Expr;
-use crate::declare::{Batch, Call, Function, Kernel, Nulls, Param, Stability};
+use crate::declare::{Batch, Call, Demand, Function, Kernel, Nulls, Param, Stability};
 
 /// How often a sleeper looks whether it has been cancelled.
 const NAP: Duration = Duration::from_millis(10);
+
+pub const BENCHMARK: Function = Function::new(
+    "benchmark",
+    &[Param::Int, Param::Any],
+    |_| Ok(DataType::BOOL),
+    |_| Kernel::fallible(benchmark),
+)
+.nulls(Nulls::Handled)
+.demand(Demand::Repeated)
+.stability(Stability::Volatile)
+.doc(
+    "Evaluates the second argument as many times as the first says, and gives 0. It does so one \
+     row at a time, which is far slower for each row than a query is.",
+    &[("benchmark(100, md5('a'))", "0")],
+);
 
 pub const SLEEP: Function = Function::new(
     "sleep",
@@ -51,6 +66,21 @@ pub const SET_LAST_INSERT_ID: Function = Function::new(
 .stability(Stability::Sequential)
 .internal()
 .doc("`LAST_INSERT_ID(expr)`.", &[]);
+
+fn benchmark(batch: &Batch<'_>) -> Result<Flat> {
+    let counts = batch.counts(0);
+    batch.numbers(|row| match counts[row] {
+        _ if batch.args[0].is_null(row) => Ok(None),
+        0.. => Ok(Some(0_i8)),
+        count => {
+            let message = format!("Incorrect count value: '{count}' for function benchmark");
+            batch
+                .context
+                .warn(Error::new(Code::new(1411, "HY000"), message));
+            Ok(None)
+        }
+    })
+}
 
 fn sleep(batch: &Batch<'_>) -> Result<Flat> {
     let context = batch.context;

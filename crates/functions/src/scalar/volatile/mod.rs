@@ -1,6 +1,7 @@
 //! Functions that can give another value each time, or that change something.
 
 mod effects;
+mod file;
 mod random;
 mod unique;
 mod variables;
@@ -10,9 +11,11 @@ pub use random::Generator;
 use crate::Function;
 
 pub const FUNCTIONS: &[Function] = &[
+    effects::BENCHMARK,
     effects::SET_LAST_INSERT_ID,
     effects::SLEEP,
     effects::SYSDATE,
+    file::LOAD_FILE,
     random::RAND,
     random::RAND_OF,
     random::RAND_SEQUENCE,

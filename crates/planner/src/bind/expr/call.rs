@@ -51,7 +51,17 @@ impl<'a> Binder<'a> {
                 name.to_uppercase()
             )));
         }
-        let args = self.operands(&call.args)?;
+        let (args, referred) = self.watching_references(|binder| binder.operands(&call.args))?;
+        // A seed from subqueries that are the same for all rows counts as a constant.
+        let is_seeded_once = name == "rand"
+            && referred.is_none()
+            && matches!(&args[..], [Operand::Scalar(seed)]
+                if !seed.is_volatile() && self.reads_only_subqueries(seed));
+        let name = if is_seeded_once {
+            "rand_sequence"
+        } else {
+            name
+        };
         match self.call_on(name, args)? {
             call if call.occurrence != 0 => self.anew_for_each_outer_row(call, self.level()),
             call => Ok(call),

@@ -1,6 +1,6 @@
 //! Subqueries in expressions. Each becomes a join, and the expression reads its columns.
 
-use porpoise_functions::Expr;
+use porpoise_functions::{ColumnId, Expr};
 use porpoise_syntax::ast::{self, CompareOp, QueryBody};
 use porpoise_types::{DataType, Error, Result, Span};
 
@@ -10,7 +10,7 @@ use crate::bind::block::Subquery;
 use crate::bind::budget::check_plan_height;
 use crate::bind::query::Purpose;
 use crate::bind::rows::{Count, Rows};
-use crate::logical::{JoinKind, Plan};
+use crate::logical::{JoinKind, Plan, reads_only};
 
 impl<'a> Binder<'a> {
     pub(super) fn scalar_subquery(&mut self, query: &'a ast::Query, span: Span) -> Result<Operand> {
@@ -31,7 +31,7 @@ impl<'a> Binder<'a> {
             results: rows.ids(),
             plan: rows.plan,
             test: None,
-            row_token: None,
+            drawn: Vec::new(),
         })?;
         Ok(values)
     }
@@ -52,14 +52,14 @@ impl<'a> Binder<'a> {
             results: aggregates.iter().map(|(id, _)| *id).collect(),
             plan: rows.plan.aggregate(Vec::new(), aggregates),
             test: None,
-            row_token: None,
+            drawn: Vec::new(),
         })?;
         Ok(Operand::from_values(values))
     }
 
     pub(super) fn exists(&mut self, query: &'a ast::Query) -> Result<Expr> {
         let rows = self.subquery(query, Purpose::Existence)?;
-        self.mark("exists", for_existence(rows.plan), None)
+        self.mark("exists", for_existence(rows.plan), None, Vec::new())
     }
 
     /// `operand op ANY (query)`, of which IN is a case.
@@ -73,7 +73,8 @@ impl<'a> Binder<'a> {
         if has_limit(query) {
             return Err(Error::unsupported("LIMIT & IN/ALL/ANY/SOME subquery"));
         }
-        let operand = self.operand(operand)?;
+        let (mut operand, mut drawn) = (self.operand(operand)?, Vec::new());
+        self.draw_once(&mut operand, &mut drawn);
         let rows = self.subquery(query, Purpose::Values)?;
         if op != CompareOp::Eq && operand.width() > 1 {
             return Err(wrong_width(1));
@@ -81,8 +82,30 @@ impl<'a> Binder<'a> {
         let values = rows.columns.iter().map(|column| self.read(column));
         let test = self.compare(op, operand, Operand::from_values(values.collect()))?;
         let label = if op == CompareOp::Eq { "in" } else { "any" };
-        let mark = self.mark(label, rows.plan, Some(test))?;
+        let mark = self.mark(label, rows.plan, Some(test), drawn)?;
         self.negate_if(negated, mark)
+    }
+
+    /// Makes a column of each volatile field, so that all the subquery's rows meet one value.
+    fn draw_once(&mut self, operand: &mut Operand, drawn: &mut Vec<(ColumnId, Expr)>) {
+        match operand {
+            Operand::Scalar(value) if value.is_volatile() => {
+                let id = self
+                    .statement
+                    .columns
+                    .add("drawn".to_owned(), value.ty.clone());
+                let column = Expr::column(id, value.ty.clone(), value.nullable);
+                drawn.push((id, std::mem::replace(value, column)));
+            }
+            Operand::Row(fields) => fields.iter_mut().for_each(|it| self.draw_once(it, drawn)),
+            _ => {}
+        }
+    }
+
+    /// Whether an expression reads nothing but subqueries of the one being bound.
+    pub(super) fn reads_only_subqueries(&mut self, expr: &Expr) -> bool {
+        let pending = self.block().pending.iter();
+        reads_only(expr, &pending.flat_map(|it| it.results.clone()).collect())
     }
 
     /// A comparison holds for all rows when its opposite does not hold for any.
@@ -104,7 +127,13 @@ impl<'a> Binder<'a> {
         self.any(operand, opposite, query, true)
     }
 
-    fn mark(&mut self, label: &str, plan: Plan, test: Option<Expr>) -> Result<Expr> {
+    fn mark(
+        &mut self,
+        label: &str,
+        plan: Plan,
+        test: Option<Expr>,
+        drawn: Vec<(ColumnId, Expr)>,
+    ) -> Result<Expr> {
         let id = self.new_column(label, DataType::BOOL);
         let nullable = test.as_ref().is_some_and(|test| test.nullable);
         self.add_subquery(Subquery {
@@ -112,7 +141,7 @@ impl<'a> Binder<'a> {
             plan,
             test,
             results: vec![id],
-            row_token: None,
+            drawn,
         })?;
         Ok(Expr::column(id, DataType::BOOL, nullable))
     }
@@ -153,7 +182,7 @@ impl<'a> Binder<'a> {
 
     fn add_subquery(&mut self, mut subquery: Subquery) -> Result<()> {
         let block = self.block();
-        subquery.row_token = block.row_token.take();
+        subquery.drawn.extend(block.row_token.take());
         block.own.extend(&subquery.results);
         block.pending.push(subquery);
         block.subquery_count += 1;

@@ -28,8 +28,14 @@ impl Listing {
                     b"\\"
                 };
                 let pattern = Pattern::new(pattern, escape, self.fields[0].ty.collation());
-                self.rows
-                    .retain(|row| row[0].as_bytes().is_some_and(|name| pattern.matches(name)));
+                let control = &session.diagnostics.context.control;
+                for row in std::mem::take(&mut self.rows) {
+                    if let Some(name) = row[0].as_bytes()
+                        && pattern.matches(name, control)?
+                    {
+                        self.rows.push(row);
+                    }
+                }
             }
             Some(ShowFilter::Where(condition)) => {
                 let chosen = self.rows_where(session, condition)?.into_iter();

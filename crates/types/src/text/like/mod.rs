@@ -13,6 +13,7 @@ use std::ops::Range;
 use self::literal::Literals;
 use self::sieve::Sieve;
 use super::{Charset, Collation};
+use crate::{Control, Result};
 
 /// A pattern, prepared to be matched against many strings.
 #[derive(Clone, Debug)]
@@ -43,13 +44,14 @@ impl Pattern {
         }
     }
 
-    /// Takes time in proportion to the text's length, at worst times the pattern's.
+    /// Takes time in proportion to the text's length, at worst times the pattern's. It fails only
+    /// when it is cancelled.
     #[inline]
-    pub fn matches(&self, text: &[u8]) -> bool {
-        self.literals
-            .as_ref()
-            .and_then(|literals| literals.decide(text))
-            .unwrap_or_else(|| general::matches(&self.tokens, text, self.collation))
+    pub fn matches(&self, text: &[u8], control: &Control) -> Result<bool> {
+        match self.literals.as_ref().and_then(|it| it.decide(text)) {
+            Some(decided) => Ok(decided),
+            None => general::matches(&self.tokens, text, self.collation, control),
+        }
     }
 
     /// Matches strings that lie in one buffer, giving 1 or 0 for each. This is several times as
@@ -57,14 +59,17 @@ impl Pattern {
     pub fn match_all(
         &self,
         buffer: &[u8],
-        strings: impl Iterator<Item = Range<usize>> + Clone,
-    ) -> Vec<i8> {
+        strings: impl ExactSizeIterator<Item = Range<usize>> + Clone,
+        control: &Control,
+    ) -> Result<Vec<i8>> {
         let mut sieve = Sieve::new(&self.tokens, self.collation, buffer, strings.clone());
-        let matches = |string: Range<usize>| {
-            sieve.as_mut().is_none_or(|sieve| sieve.passes(&string))
-                && self.matches(&buffer[string])
-        };
-        strings.map(matches).map(i8::from).collect()
+        let mut results = vec![0; strings.len()];
+        for (result, string) in results.iter_mut().zip(strings) {
+            if sieve.as_mut().is_none_or(|sieve| sieve.passes(&string)) {
+                *result = self.matches(&buffer[string], control)?.into();
+            }
+        }
+        Ok(results)
     }
 }
 
@@ -91,6 +96,20 @@ fn tokenize(mut pattern: &[u8], escape: &[u8], charset: Charset) -> Vec<Token> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn matches(pattern: &Pattern, text: &[u8]) -> bool {
+        pattern.matches(text, &Control::default()).unwrap()
+    }
+
+    fn matches_slowly(pattern: &Pattern, text: &[u8]) -> bool {
+        general::matches(
+            &pattern.tokens,
+            text,
+            pattern.collation,
+            &Control::default(),
+        )
+        .unwrap()
+    }
 
     fn pick(rng: &mut fastrand::Rng, pieces: &[&str], most: usize) -> String {
         let count = rng.usize(..most);
@@ -119,7 +138,7 @@ mod tests {
         for (text, pattern, expected) in cases {
             let prepared = Pattern::new(pattern.as_bytes(), b"\\", Collation::DEFAULT);
             assert_eq!(
-                prepared.matches(text.as_bytes()),
+                matches(&prepared, text.as_bytes()),
                 expected,
                 "{text:?} {pattern:?}"
             );
@@ -129,8 +148,30 @@ mod tests {
     #[test]
     fn many_wildcards_do_not_backtrack() {
         let pattern = Pattern::new("%é_".repeat(200).as_bytes(), b"\\", Collation::DEFAULT);
-        assert!(!pattern.matches("é".repeat(399).as_bytes()));
-        assert!(pattern.matches("é".repeat(400).as_bytes()));
+        assert!(!matches(&pattern, "é".repeat(399).as_bytes()));
+        assert!(matches(&pattern, "é".repeat(400).as_bytes()));
+    }
+
+    #[test]
+    fn a_long_match_can_be_cancelled() {
+        let pattern = format!("%{}b%", "a_".repeat(100_000));
+        let pattern = Pattern::new(pattern.as_bytes(), b"\\", Collation::DEFAULT);
+        let control = Control::default();
+        control.cancel();
+        let error = pattern.matches(&vec![b'a'; 4 << 20], &control).unwrap_err();
+        assert_eq!(error.code(), crate::Code::INTERRUPTED);
+    }
+
+    #[test]
+    fn a_long_run_of_text_is_not_compared_at_every_place() {
+        let half = "a".repeat(100_000);
+        let pattern = format!("%{half}b{half}%c%");
+        let pattern = Pattern::new(pattern.as_bytes(), b"\\", Collation::DEFAULT);
+        for before in [100_000, 199_999, 200_000, 200_001, 300_001, 999_999] {
+            let text = format!("{}B{half}c", "A".repeat(before));
+            assert!(matches(&pattern, text.as_bytes()), "{before}");
+            assert!(!matches(&pattern, text.replace("ac", "ca").as_bytes()));
+        }
     }
 
     #[test]
@@ -145,9 +186,9 @@ mod tests {
             );
             for collation in Collation::ALL {
                 let prepared = Pattern::new(pattern.as_bytes(), b"\\", collation);
-                let expected = general::matches(&prepared.tokens, text.as_bytes(), collation);
+                let expected = matches_slowly(&prepared, text.as_bytes());
                 assert_eq!(
-                    prepared.matches(text.as_bytes()),
+                    matches(&prepared, text.as_bytes()),
                     expected,
                     "{text:?} {pattern:?}"
                 );
@@ -161,8 +202,8 @@ mod tests {
             for wanted in 0..128 {
                 let prepared = Pattern::new(&[b'\\', wanted], b"\\", collation);
                 for text in (0..128).map(|byte| [byte]) {
-                    let expected = general::matches(&prepared.tokens, &text, collation);
-                    assert_eq!(prepared.matches(&text), expected, "{text:?} {wanted}");
+                    let expected = matches_slowly(&prepared, &text);
+                    assert_eq!(matches(&prepared, &text), expected, "{text:?} {wanted}");
                 }
             }
         }
@@ -182,10 +223,14 @@ mod tests {
             strings.swap(rng.usize(..39), rng.usize(..39));
             for collation in Collation::ALL {
                 let prepared = Pattern::new(pattern.as_bytes(), b"\\", collation);
-                let alone = |at: &Range<usize>| prepared.matches(buffer[at.clone()].as_bytes());
+                let alone = |at: &Range<usize>| matches(&prepared, buffer[at.clone()].as_bytes());
                 let expected: Vec<i8> = strings.iter().map(alone).map(i8::from).collect();
-                let found = prepared.match_all(buffer.as_bytes(), strings.iter().cloned());
-                assert_eq!(found, expected, "{buffer:?} {pattern:?}");
+                let found = prepared.match_all(
+                    buffer.as_bytes(),
+                    strings.iter().cloned(),
+                    &Control::default(),
+                );
+                assert_eq!(found.unwrap(), expected, "{buffer:?} {pattern:?}");
             }
         }
     }

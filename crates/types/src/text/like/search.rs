@@ -1,7 +1,11 @@
 //! Substring search that can ignore ASCII letter case.
 
+use memchr::memmem::Finder;
+
 /// How many starting places are tested at once.
 const LANES: usize = 16;
+/// A needle of up to so many bytes may be compared afresh wherever it could be.
+const SHORT_NEEDLE: usize = 64;
 
 /// A byte to look for. Setting the `case_bit` of a letter makes it lower case.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +67,9 @@ impl Needle {
     /// Compares the whole needle only where its first and last bytes both fit.
     fn find(&self, text: &[u8]) -> Option<usize> {
         let places = (text.len() + 1).checked_sub(self.len())?;
+        if self.len() > SHORT_NEEDLE {
+            return self.find_long(text, places);
+        }
         let is_at = |&at: &usize| self.equals(&text[at..at + self.len()]);
         let (Some(last_block), Some(first), Some(last)) =
             (places.checked_sub(LANES), self.0.first(), self.0.last())
@@ -85,6 +92,20 @@ impl Needle {
                 fitting &= fitting - 1;
             }
             None
+        })
+    }
+
+    /// Takes linear time, by searching overlapping stretches of the text in lower case.
+    #[cold]
+    fn find_long(&self, text: &[u8], places: usize) -> Option<usize> {
+        let wanted: Vec<u8> = self.0.iter().map(|probe| probe.wanted).collect();
+        let finder = Finder::new(&wanted);
+        if self.0.iter().all(|probe| probe.case_bit == 0) {
+            return finder.find(text);
+        }
+        (0..places).step_by(self.len()).find_map(|start| {
+            let stretch = &text[start..text.len().min(start + 2 * self.len())];
+            Some(start + finder.find(&stretch.to_ascii_lowercase())?)
         })
     }
 }

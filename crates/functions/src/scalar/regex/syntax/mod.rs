@@ -13,6 +13,8 @@ pub struct Pattern {
     pub root: Node,
     /// For each capture group from the first on, its name if it has one.
     pub groups: Vec<Option<String>>,
+    /// About how much memory it takes.
+    pub bytes: usize,
 }
 
 /// The modes that a match type or `(?i)` sets.

@@ -33,11 +33,16 @@ pub fn parse(source: &str, flags: Flags) -> Result<Pattern> {
     let root = parser.alternatives()?;
     parser.expect(End, Fault::Parenthesis)?;
     let groups = parser.groups;
+    let bytes = source.len() * size_of::<Node>() + parser.ranges * size_of::<[char; 2]>();
     if root.has(&|node| matches!(node, Node::BackReference { group, .. } if *group > groups.len()))
     {
         return Err(Fault::BadBackReference.into());
     }
-    Ok(Pattern { root, groups })
+    Ok(Pattern {
+        root,
+        groups,
+        bytes,
+    })
 }
 
 pub(super) struct Parser<'a> {
