@@ -95,6 +95,9 @@ impl Node {
         context: &Context,
         may_share: bool,
     ) -> Result<Node> {
+        if let Some(read) = expr.read_through_case() {
+            return Node::compile_part(&read, layout, context, may_share);
+        }
         let shares = may_share && repeated::has_copies(expr);
         if shares && let Some(part) = repeated::shared_part(expr) {
             // Halfway up, ids are clear of both the query's and a projection's own.

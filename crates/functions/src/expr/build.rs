@@ -120,7 +120,8 @@ impl Expr {
         let nullable = self.nullable;
         let widened = match ty {
             DataType::Decimal(_) => self.convert("widen", ty),
-            _ => self.cast(ty),
+            _ if self.ty == *ty => Ok(self),
+            _ => self.cast(ty).map(Expr::written_as_widening),
         }?;
         Ok(Expr {
             nullable,

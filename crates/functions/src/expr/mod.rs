@@ -4,6 +4,7 @@ mod build;
 mod chosen;
 mod columns;
 mod display;
+mod read_through;
 mod written;
 
 use std::collections::BTreeSet;

@@ -16,6 +16,7 @@ pub struct Written {
     text: Option<Arc<(String, Option<Span>)>>,
     is_condition: bool,
     is_variable: bool,
+    is_widening: bool,
     is_parameter: bool,
 }
 
@@ -75,6 +76,20 @@ impl Expr {
 
     pub(crate) fn reads_variable(&self) -> bool {
         self.written.is_variable || self.args().iter().any(Expr::reads_variable)
+    }
+
+    /// Notes that it is a cast which only gives a value the type of its alternatives.
+    pub(crate) fn written_as_widening(mut self) -> Expr {
+        self.written.is_widening = true;
+        self
+    }
+
+    /// The value, if this is such a cast.
+    pub(crate) fn widened_from(&self) -> Option<&Expr> {
+        match self.as_call() {
+            Some(("cast", [value])) if self.written.is_widening => Some(value),
+            _ => None,
+        }
     }
 
     /// The error that `make` gives for this expression's text, pointing at its place.

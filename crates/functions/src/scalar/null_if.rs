@@ -38,11 +38,10 @@ pub const FUNCTIONS: &[Function] = &[
 
 fn as_choice(args: Vec<Expr>, settings: &Settings) -> Result<Expr> {
     // MySQL's NULLIF gives a string for anything but a number.
-    let value = match &args[0].ty {
-        ty if ty.is_temporal() || *ty == DataType::Year => Param::Text,
-        _ => Param::Any,
+    let mut value = args[0].clone();
+    if value.ty.is_temporal() || value.ty == DataType::Year {
+        value = Param::Text.convert(value, settings)?.written_as_widening();
     }
-    .convert(args[0].clone(), settings)?;
     let equal = Expr::call("=", args, settings)?;
     choose(vec![equal, Expr::null(DataType::Null), value], settings)
 }

@@ -33,6 +33,10 @@ fn fold_arguments(expr: &mut Expr, context: &Context) -> bool {
     if expr.repeats_arguments() {
         return false;
     }
+    // A folded result no longer shows what type it had.
+    if let Some(read) = expr.read_through_case() {
+        *expr = read;
+    }
     let constant: Vec<bool> = expr
         .args_mut()
         .iter_mut()
