@@ -122,6 +122,8 @@ pub struct Scope {
     pub tables: Vec<usize>,
     /// The inputs that `*` and unqualified names reach. USING hides one of each pair.
     pub inputs: Vec<usize>,
+    /// The same, in the order that a join with USING gives them: a RIGHT JOIN's right side first.
+    pub mergeable: Vec<usize>,
 }
 
 impl Scope {
@@ -129,6 +131,7 @@ impl Scope {
         Scope {
             tables: [&self.tables[..], &other.tables].concat(),
             inputs: [&self.inputs[..], &other.inputs].concat(),
+            mergeable: [&self.mergeable[..], &other.mergeable].concat(),
         }
     }
 }

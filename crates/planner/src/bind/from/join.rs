@@ -31,6 +31,7 @@ impl<'a> Binder<'a> {
         } else {
             (left, right)
         };
+        scope.mergeable = first.scope.with(&second.scope).mergeable;
 
         let conditions = match &join.condition {
             JoinCondition::None => Conditions::default(),
@@ -118,13 +119,14 @@ impl<'a> Binder<'a> {
         }
         let merged: HashSet<usize> = pairs.iter().flat_map(|&(a, b)| [a, b]).collect();
         let is_merged = |input: &usize| merged.contains(input);
-        let (front, rest): (Vec<_>, Vec<_>) = first.inputs.iter().copied().partition(is_merged);
+        let (front, rest): (Vec<_>, Vec<_>) = first.mergeable.iter().copied().partition(is_merged);
         let others = second
-            .inputs
+            .mergeable
             .iter()
             .copied()
             .filter(|input| !is_merged(input));
         scope.inputs = front.into_iter().chain(rest).chain(others).collect();
+        scope.mergeable.clone_from(&scope.inputs);
 
         let mut conditions = Conditions::default();
         for (a, b) in pairs {

@@ -135,7 +135,8 @@ impl<'a> Binder<'a> {
             plan: rows.plan,
             scope: Scope {
                 tables: vec![table],
-                inputs: inputs.collect(),
+                inputs: inputs.clone().collect(),
+                mergeable: inputs.collect(),
             },
             dependencies: rows.dependencies,
             order: rows.order,
