@@ -19,13 +19,13 @@ use porpoise_syntax::ast;
 use porpoise_types::Result;
 
 use super::Binder;
-use super::block::{Clause, Item, attach};
+use super::block::{Clause, Item, Subquery, Term, attach};
 use super::conditions::Conditions;
 use super::dependence::Dependencies;
 use super::from::Joined;
 use super::query::Purpose;
 use super::rows::{Count, Output, Rows, stored};
-use crate::logical::{Plan, SortKey};
+use crate::logical::{ColumnSet, Plan, SortKey, reads_any};
 use order::OrderKey;
 pub(super) use order::stray_aggregate;
 
@@ -44,6 +44,37 @@ struct Projection {
 struct Computed {
     columns: Vec<(ColumnId, Expr)>,
     ids: HashMap<Expr, ColumnId>,
+}
+
+/// The subqueries that must wait for the windows, as that of `RANK() OVER w IN (...)` must.
+struct AfterWindows {
+    /// The results of the windows and of those subqueries.
+    columns: ColumnSet,
+    subqueries: Vec<Subquery>,
+}
+
+impl AfterWindows {
+    fn new(windows: &[Window]) -> AfterWindows {
+        let calls = windows.iter().flat_map(|window| &window.calls);
+        AfterWindows {
+            columns: calls.map(|(id, _)| *id).collect(),
+            subqueries: Vec::new(),
+        }
+    }
+
+    /// Takes the subqueries of `terms`, and gives those that need not wait.
+    fn sift<'t>(&mut self, terms: impl Iterator<Item = &'t mut Term>) -> Vec<Subquery> {
+        let mut early = Vec::new();
+        for subquery in terms.flat_map(|term| take(&mut term.subqueries)) {
+            if subquery.test.iter().any(|it| reads_any(it, &self.columns)) {
+                self.columns.extend(&subquery.results);
+                self.subqueries.push(subquery);
+            } else {
+                early.push(subquery);
+            }
+        }
+        early
+    }
 }
 
 impl<'a> Binder<'a> {
@@ -142,16 +173,11 @@ impl<'a> Binder<'a> {
             windows,
             is_kept,
         } = projection;
-        let subqueries = items
-            .iter_mut()
-            .flat_map(|item| take(&mut item.term.subqueries));
-        let plan = having.filter(attach(input.plan, subqueries));
-        let plan = attach(
-            plan,
-            order
-                .iter_mut()
-                .flat_map(|key| take(&mut key.term.subqueries)),
-        );
+        let mut after_windows = AfterWindows::new(&windows);
+        let terms = items.iter_mut().map(|item| &mut item.term);
+        let plan = having.filter(attach(input.plan, after_windows.sift(terms)));
+        let terms = order.iter_mut().map(|key| &mut key.term);
+        let plan = attach(plan, after_windows.sift(terms));
 
         let is_kept = is_kept || !windows.is_empty();
         let plan = match windows.iter().any(|window| window.order.is_empty()) {
@@ -162,6 +188,7 @@ impl<'a> Binder<'a> {
             input.order.clear();
         }
         let plan = windows.into_iter().fold(plan, Plan::window);
+        let plan = attach(plan, after_windows.subqueries);
 
         let mut computed = Computed::default();
         let mut columns = Vec::new();
