@@ -24,9 +24,25 @@ pub struct EngineOptions {
     pub memory_limit: usize,
     pub growth: Growth,
     pub temp_dir: PathBuf,
-    /// Works in chunks and morsels of a few rows, and spills wherever it can, so that small tests
-    /// reach every boundary.
-    pub stress: bool,
+    pub stress: Stress,
+}
+
+/// Ways of working that let small tests reach every boundary.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stress {
+    /// Chunks and morsels of a few rows.
+    pub tiny_chunks: bool,
+    /// A spill at every point that allows one.
+    pub spilling: bool,
+}
+
+impl From<bool> for Stress {
+    fn from(all: bool) -> Stress {
+        Stress {
+            tiny_chunks: all,
+            spilling: all,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -71,7 +87,7 @@ impl Sizes {
 
 impl Engine {
     pub fn new(options: EngineOptions) -> Result<Engine> {
-        let sizes = if options.stress {
+        let sizes = if options.stress.tiny_chunks {
             Sizes::STRESS
         } else {
             Sizes::within(options.memory_limit)
@@ -94,7 +110,7 @@ impl Engine {
             sizes,
             spill: SpillOptions {
                 folder: options.temp_dir,
-                eager: options.stress,
+                eager: options.stress.spilling,
                 piece_bytes: sizes.work_bytes / 4,
             },
             berths: Berths::new(affordable.max(1)),

@@ -20,6 +20,6 @@ pub mod spill;
 mod testing;
 mod window;
 
-pub use engine::{Engine, EngineOptions, STACK_BYTES, Sizes};
+pub use engine::{Engine, EngineOptions, STACK_BYTES, Sizes, Stress};
 pub use execute::{NodeProfile, Profile, QueryStream};
 pub use scan::{TableScan, estimate_selectivity};

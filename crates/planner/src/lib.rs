@@ -15,12 +15,23 @@ pub use bind::{
 pub use catalog::{Catalog, ROW_ID, Relation, Variable, View, ViewOptions};
 pub use explain::explain;
 
+/// How much of the optimizer is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rules {
+    #[default]
+    All,
+    /// Only removing correlation and unused columns, so that tests have a plan to check the other
+    /// rules against. Joins compare every pair of rows, in the order that the query names them.
+    Essential,
+}
+
 /// Optimizes a bound query and chooses how to run it.
 pub fn plan(
     mut query: logical::Query,
     context: &std::sync::Arc<porpoise_functions::Context>,
     engine: &porpoise_exec::Engine,
+    rules: Rules,
 ) -> porpoise_types::Result<porpoise_exec::plan::PhysicalPlan> {
-    rewrite::rewrite(&mut query, context)?;
-    physical::lower(query, context, engine)
+    rewrite::rewrite(&mut query, context, rules)?;
+    physical::lower(query, context, engine, rules)
 }

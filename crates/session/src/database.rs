@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::{env, fs, thread};
 
-use porpoise_exec::{Engine, EngineOptions};
+use porpoise_exec::{Engine, EngineOptions, Stress};
 use porpoise_memory::Growth;
+use porpoise_planner::Rules;
 use porpoise_storage::files::{FileAccess, Files};
 use porpoise_storage::store::{Faults, Store, StoreOptions};
 use porpoise_storage::table::Limits;
@@ -28,6 +29,10 @@ pub struct Options {
     pub temp_dir: Option<PathBuf>,
     pub growth: Growth,
     pub files: FileAccess,
+    /// For tests. By default, as `PORPOISE_STRESS` says.
+    pub stress: Option<Stress>,
+    /// For tests.
+    pub rules: Rules,
 }
 
 /// A handle on a set of databases and the engine that queries them. Cheap to clone.
@@ -37,6 +42,7 @@ pub struct Database(Arc<Shared>);
 struct Shared {
     store: Arc<Store>,
     engine: Engine,
+    rules: Rules,
     files: Files,
     sessions_started: AtomicU32,
 }
@@ -51,7 +57,7 @@ impl Database {
             memory_limit: options.memory_limit.unwrap_or_else(default_memory_limit),
             growth: options.growth,
             temp_dir: temp_dir.clone(),
-            stress: env::var_os("PORPOISE_STRESS").is_some_and(|value| value == "1"),
+            stress: options.stress.unwrap_or_else(default_stress),
         })?;
         let files = Files::new(options.files, &engine, &temp_dir)?;
         let store = Store::open(StoreOptions {
@@ -64,6 +70,7 @@ impl Database {
         Ok(Database(Arc::new(Shared {
             store: Arc::new(store),
             engine,
+            rules: options.rules,
             files,
             sessions_started: AtomicU32::new(0),
         })))
@@ -83,6 +90,10 @@ impl Database {
         &self.0.engine
     }
 
+    pub(crate) fn rules(&self) -> Rules {
+        self.0.rules
+    }
+
     pub(crate) fn files(&self) -> &Files {
         &self.0.files
     }
@@ -99,6 +110,10 @@ fn create_folder(path: Option<&Path>, setting: &str) -> Result<()> {
         );
         Error::new(Code::CANT_CREATE_FILE, message)
     })
+}
+
+fn default_stress() -> Stress {
+    Stress::from(env::var_os("PORPOISE_STRESS").is_some_and(|value| value == "1"))
 }
 
 fn default_threads() -> usize {

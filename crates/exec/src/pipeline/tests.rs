@@ -22,7 +22,7 @@ fn limited_engine(threads: usize, memory_limit: usize) -> Engine {
         memory_limit,
         growth: Default::default(),
         temp_dir: std::env::temp_dir(),
-        stress: false,
+        stress: Default::default(),
     };
     Engine::new(options).unwrap()
 }

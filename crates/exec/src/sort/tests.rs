@@ -126,7 +126,7 @@ fn engine() -> Engine {
         temp_dir: std::env::temp_dir(),
         threads: 3,
         memory_limit: 1 << 30,
-        stress: false,
+        stress: Default::default(),
     };
     Engine::new(options).unwrap()
 }

@@ -19,6 +19,7 @@ const ANTI_SELECTIVITY: f64 = 0.3;
 impl Lowering<'_> {
     pub fn join(&mut self, join: Join, wanted: &ColumnSet) -> Result<Lowered> {
         match join.kind {
+            _ if !self.optimizes() => {}
             JoinKind::Inner => return self.inner_joins(join, wanted),
             JoinKind::Mark(mark) if !wanted.contains(&mark) => {
                 return self.lower(join.left, wanted);
@@ -94,22 +95,23 @@ impl Lowering<'_> {
         let sides = inputs
             .each_ref()
             .map(|input| input.node.output.iter().copied().collect());
+        let as_key = |expr: &Expr| as_key(expr, &sides).filter(|_| self.optimizes());
         let (mut keys, mut residual) = (Vec::new(), Vec::new());
         for condition in conditions {
-            match as_key(&condition, &sides) {
+            match as_key(&condition) {
                 Some(key) => keys.push(key),
                 None => residual.push(condition),
             }
         }
         let left_is_cheaper = self.build_cost(&inputs[0]) < self.build_cost(&inputs[1]);
-        let mut build = if left_is_cheaper {
+        let mut build = if left_is_cheaper && self.optimizes() {
             Side::Left
         } else {
             Side::Right
         };
         let test = match test {
             None => Test::None,
-            Some(test) => match as_key(&test, &sides) {
+            Some(test) => match as_key(&test) {
                 Some(key) if keys.is_empty() && residual.is_empty() && !key.null_safe => {
                     keys.push(key);
                     build = Side::Right;

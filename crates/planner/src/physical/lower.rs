@@ -11,6 +11,7 @@ use porpoise_types::Result;
 
 use super::estimate::{Estimate, Estimator, selectivity};
 use super::lookup::known_values;
+use crate::Rules;
 use crate::logical::{ColumnSet, Plan, Scan, SortKey};
 
 /// What a round of a recursion is taken to give, and how many rounds it is taken to have.
@@ -21,6 +22,7 @@ const DOCUMENT_ROWS: f64 = 4.0;
 pub struct Lowering<'a> {
     pub columns: &'a ColumnTable,
     pub context: &'a Arc<Context>,
+    pub rules: Rules,
     pub estimator: Estimator<'a>,
     /// Each is lowered at its first use, into `shared`.
     pub bodies: Vec<Plan>,
@@ -118,6 +120,10 @@ impl Lowering<'_> {
         }
     }
 
+    pub fn optimizes(&self) -> bool {
+        self.rules == Rules::All
+    }
+
     pub fn node(
         &mut self,
         op: Op,
@@ -197,7 +203,7 @@ impl Lowering<'_> {
         conditions: Vec<Expr>,
         wanted: &ColumnSet,
     ) -> Result<Lowered> {
-        if conditions == [Expr::boolean(false)] {
+        if self.optimizes() && conditions == [Expr::boolean(false)] {
             let output = Vec::from_iter(&input.output() & wanted);
             return Ok(self.node(
                 Op::Values(Vec::new()),
@@ -207,7 +213,7 @@ impl Lowering<'_> {
             ));
         }
         let input = match input {
-            Plan::Scan(scan) if !conditions.iter().any(Expr::is_volatile) => {
+            Plan::Scan(scan) if self.optimizes() && !conditions.iter().any(Expr::is_volatile) => {
                 return self.scan(scan, conditions, wanted);
             }
             input => self.lower(input, &with_reads(wanted, &conditions))?,
@@ -327,7 +333,7 @@ impl Lowering<'_> {
         wanted: &ColumnSet,
     ) -> Result<Lowered> {
         let input = match input {
-            Plan::Sort { input, keys } if per.is_empty() && count > 0 => {
+            Plan::Sort { input, keys } if self.optimizes() && per.is_empty() && count > 0 => {
                 let limit = usize::try_from(offset.saturating_add(count)).ok();
                 let top = self.sort(*input, keys, limit, wanted)?;
                 if offset == 0 {

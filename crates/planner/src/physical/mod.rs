@@ -21,9 +21,15 @@ use porpoise_exec::plan::PhysicalPlan;
 use porpoise_functions::Context;
 use porpoise_types::Result;
 
+use crate::Rules;
 use crate::logical::{ColumnSet, Plan, Query};
 
-pub fn lower(query: Query, context: &Arc<Context>, engine: &Engine) -> Result<PhysicalPlan> {
+pub fn lower(
+    query: Query,
+    context: &Arc<Context>,
+    engine: &Engine,
+    rules: Rules,
+) -> Result<PhysicalPlan> {
     let mut joins = false;
     for plan in query.shared.iter().chain([&query.root]) {
         plan.walk(&mut |node| joins |= matches!(node, Plan::Join(_)));
@@ -35,6 +41,7 @@ pub fn lower(query: Query, context: &Arc<Context>, engine: &Engine) -> Result<Ph
         columns: &query.columns,
         estimator: Estimator::new(context, engine, joins),
         context,
+        rules,
         node_count: 0,
     };
     let mut root = lowering
@@ -47,9 +54,11 @@ pub fn lower(query: Query, context: &Arc<Context>, engine: &Engine) -> Result<Ph
         .into_iter()
         .map(|body| body.map(|body| body.node))
         .collect();
-    for node in shared.iter_mut().flatten().chain([&mut root]) {
-        join_filters::place(node);
-        thresholds::place(node, context);
+    if rules == Rules::All {
+        for node in shared.iter_mut().flatten().chain([&mut root]) {
+            join_filters::place(node);
+            thresholds::place(node, context);
+        }
     }
     Ok(PhysicalPlan {
         root,

@@ -16,10 +16,14 @@ use std::sync::Arc;
 use porpoise_functions::Context;
 use porpoise_types::Result;
 
+use crate::Rules;
 use crate::logical::{Plan, Query};
 pub use implied::is_total;
 
-pub fn rewrite(query: &mut Query, context: &Arc<Context>) -> Result<()> {
+pub fn rewrite(query: &mut Query, context: &Arc<Context>, rules: Rules) -> Result<()> {
+    if rules == Rules::Essential {
+        return decorrelate::join_with_domains(query, context).map(drop);
+    }
     shared::inline_single_uses(query);
     aliases::remove(query);
     let mut list_joins = 0;

@@ -42,7 +42,8 @@ fn with_default_limit(query: &ast::Query, count: u64) -> Cow<'_, ast::Query> {
 pub(super) fn explain(session: &Session, query: &ast::Query, analyze: bool) -> Result<Outcome> {
     let (context, engine) = (&session.diagnostics.context, session.database.engine());
     let query = bind_reading(session, query)?.query;
-    let plan = Arc::new(porpoise_planner::plan(query, context, engine)?);
+    let rules = session.database.rules();
+    let plan = Arc::new(porpoise_planner::plan(query, context, engine, rules)?);
     let mut profile = None;
     if analyze {
         let mut stream = engine.execute(plan.clone(), context.clone())?;
@@ -81,7 +82,7 @@ pub(super) fn bind_reading_values(session: &Session, query: &ast::Query) -> Resu
 
 pub(crate) fn start(session: &Session, query: logical::Query) -> Result<QueryStream> {
     let (context, engine) = (&session.diagnostics.context, session.database.engine());
-    let plan = porpoise_planner::plan(query, context, engine)?;
+    let plan = porpoise_planner::plan(query, context, engine, session.database.rules())?;
     engine.execute(Arc::new(plan), context.clone())
 }
 

@@ -24,7 +24,7 @@ pub fn files(access: FileAccess, memory_limit: usize, stress: bool) -> Files {
         memory_limit,
         growth: Default::default(),
         temp_dir: temp_dir.clone(),
-        stress,
+        stress: stress.into(),
     });
     Files::new(access, &engine.unwrap(), &temp_dir).unwrap()
 }
