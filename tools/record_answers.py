@@ -83,6 +83,11 @@ def answer(cursor: Cursor, heading: str, sql: str) -> list[str]:
         return [f"{kind} error {error.args[0]}", sql]
     if "error" in marks:
         raise RecordError(f"{sql}\n  did not fail")
+    return success(cursor, sql, any_order="rowsort" in marks)
+
+
+def success(cursor: Cursor, sql: str, any_order: bool) -> list[str]:
+    """The lines of the record of the statement that has just run."""
     if cursor.description is None:
         return ["statement ok", sql]
 
@@ -92,7 +97,7 @@ def answer(cursor: Cursor, heading: str, sql: str) -> list[str]:
     types = "".join(family(field, [row[n] for row in values]) for n, field in enumerate(fields))
     names = "\t".join(cell(field.name.encode()) for field in fields)
     rows = ["\t".join(map(cell, row)) for row in values]
-    if "rowsort" in marks:
+    if any_order:
         return [f"query {types} rowsort", sql, DIVIDER, names, *sorted(rows)]
     return [f"query {types}", sql, DIVIDER, names, *rows]
 
@@ -150,14 +155,19 @@ def fresh_database(options: argparse.Namespace) -> Iterator[Cursor]:
             cursor.execute(f"DROP DATABASE {name}")
 
 
-def main() -> None:
+def connection_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--host", default="127.0.0.1")
     parser.add_argument("--port", type=int, required=True)
     parser.add_argument("--user", default="root")
+    return parser
+
+
+def main() -> None:
+    parser = connection_parser(__doc__)
+    parser.add_argument("files", nargs="+", type=Path)
     options = parser.parse_args()
 
     failed = False

@@ -1,5 +1,6 @@
 //! Runs every suite in every configuration, as a test named like `stress::joins`.
 
+#[path = "../common/client.rs"]
 mod client;
 mod examples;
 mod parquet_file;

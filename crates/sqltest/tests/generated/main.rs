@@ -1,0 +1,125 @@
+//! Generated queries give the same answers in every configuration, and on MySQL.
+//!
+//! `tests/README.md`, at the root of the repository, tells how to choose seeds and a server.
+
+#[path = "../common/client.rs"]
+mod client;
+mod mysql;
+mod pair;
+mod reference;
+mod tally;
+
+use std::env;
+use std::ops::Range;
+use std::process::ExitCode;
+
+use client::Client;
+use libtest_mimic::{Arguments, Failed, Trial};
+use mysql::Mysql;
+use pair::{Pair, Verdict};
+use porpoise_session::{Options, Rules, Stress};
+use porpoise_sqltest::generator::Schema;
+use reference::Reference;
+use tally::Tally;
+
+const DEFAULT_SEEDS: Range<u64> = 0..3;
+const QUERIES_PER_SEED: u64 = 100;
+const THREADS: usize = 3;
+
+fn main() -> ExitCode {
+    let base = Options {
+        threads: Some(THREADS),
+        ..Options::default()
+    };
+    let stressed = |tiny_chunks, spilling| Options {
+        stress: Some(Stress {
+            tiny_chunks,
+            spilling,
+        }),
+        ..base.clone()
+    };
+    let serial = Options {
+        threads: Some(1),
+        ..base.clone()
+    };
+    let configurations = [
+        ("rules_off", rules_off()),
+        ("one_thread", serial),
+        ("tiny_chunks", stressed(true, false)),
+        ("spilling", stressed(false, true)),
+        ("tiny_chunks_and_spilling", stressed(true, true)),
+    ];
+    let trial = |(name, options): (&str, Options)| {
+        Trial::test(name, move || compare(|| Client::open(options.clone())))
+    };
+    let mut trials = Vec::from(configurations.map(trial));
+    trials.push(Trial::test("rules_change_plans", rules_change_plans));
+    if let Ok(port) = env::var("PORPOISE_MYSQL_PORT") {
+        trials.push(Trial::test("mysql", move || compare(|| Mysql::open(&port))));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn rules_off() -> Options {
+    Options {
+        rules: Rules::Essential,
+        ..Options::default()
+    }
+}
+
+fn seeds() -> Result<Range<u64>, Failed> {
+    let Ok(range) = env::var("PORPOISE_SEEDS") else {
+        return Ok(DEFAULT_SEEDS);
+    };
+    let (start, end) = (range.split_once("..")).ok_or("PORPOISE_SEEDS must be like 10..20")?;
+    Ok(start.parse()?..end.parse()?)
+}
+
+fn compare<R: Reference>(open: impl Fn() -> Result<R, Failed>) -> Result<(), Failed> {
+    let mut tally = Tally::default();
+    for seed in seeds()? {
+        let schema = Schema::new(seed);
+        let mut pair = Pair::load(&schema, Client::with_threads(THREADS)?, open()?)?;
+        for number in 0..QUERIES_PER_SEED {
+            let (answer, verdict) = pair.judge(&schema.query(number))?;
+            tally.count(&answer);
+            if let Verdict::Agrees = verdict {
+                continue;
+            }
+            match pair.examine(&schema, number, &answer, verdict)? {
+                (_, Verdict::ReferenceIsWrong(fault)) => {
+                    *tally.faults.entry(fault).or_default() += 1
+                }
+                (case, verdict) => {
+                    tally.differences += 1;
+                    let setup = schema.statements_for(&case.sql).join(";\n");
+                    println!(
+                        "\n-- Seed {seed}, query {number}, shrunk:\n{setup};\n{};",
+                        case.sql
+                    );
+                    println!("-- {}", verdict.to_string().replace('\n', "\n-- "));
+                }
+            }
+        }
+    }
+    tally.verdict()
+}
+
+/// Without this, `rules_off` might compare a plan with itself.
+fn rules_change_plans() -> Result<(), Failed> {
+    let schema = Schema::new(DEFAULT_SEEDS.start);
+    let pair = Pair::load(
+        &schema,
+        Client::with_threads(THREADS)?,
+        Client::open(rules_off())?,
+    )?;
+    let mut changed = 0;
+    for number in 0..QUERIES_PER_SEED {
+        let explain = format!("EXPLAIN {}", schema.query(number).sql);
+        changed += u64::from(pair.reference.ask(&explain)? != pair.own.ask(&explain)?);
+    }
+    match changed * 4 >= QUERIES_PER_SEED * 3 {
+        true => Ok(()),
+        false => Err(format!("the rules change only {changed} plans").into()),
+    }
+}

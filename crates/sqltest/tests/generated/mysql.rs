@@ -1,0 +1,96 @@
+//! A fresh database on a real MySQL, reached through `tools/ask_mysql.py`.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use libtest_mimic::Failed;
+use porpoise_sqltest::answer::Answer;
+use porpoise_sqltest::generator::Case;
+use porpoise_sqltest::script;
+
+use crate::reference::Reference;
+
+/// Where one of these changes MySQL's answer, it contradicts itself.
+const OTHER_PLANS: [(&str, &str); 4] = [
+    ("without hashing set operations", "hash_set_operations=off"),
+    (
+        "without merging derived tables",
+        "derived_merge=off,derived_condition_pushdown=off",
+    ),
+    ("without semijoins", "semijoin=off,materialization=off"),
+    (
+        "with none of these, nor hash joins",
+        "derived_merge=off,derived_condition_pushdown=off,semijoin=off,\
+      materialization=off,block_nested_loop=off,hash_set_operations=off",
+    ),
+];
+
+/// The errors with which MySQL fails to find a column, a grouping expression or a common table
+/// expression. The generator names only those that are in scope.
+const LOST_NAMES: [u16; 4] = [1054, 1055, 1146, 1247];
+
+pub struct Mysql {
+    process: Child,
+    records: BufReader<ChildStdout>,
+}
+
+impl Mysql {
+    pub fn open(port: &str) -> Result<Mysql, Failed> {
+        let mut process = Command::new("python3")
+            .args(["-B", "-X", "utf8"])
+            .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tools/ask_mysql.py"))
+            .args(["--port", port])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let records = BufReader::new(process.stdout.take().ok_or("no pipe")?);
+        Ok(Mysql { process, records })
+    }
+}
+
+impl Reference for Mysql {
+    fn ask(&mut self, sql: &str) -> Result<Answer, Failed> {
+        writeln!(self.process.stdin.as_mut().ok_or("no pipe")?, "{sql}")?;
+        let mut record = String::new();
+        while !record.ends_with("\n\n") {
+            if self.records.read_line(&mut record)? == 0 {
+                return Err(format!("MySQL gave no answer to {sql}").into());
+            }
+        }
+        Ok(script::parse(&record)?.remove(0).expected)
+    }
+
+    /// docs/compatibility.md lists each of these among MySQL's faults.
+    fn fault(
+        &mut self,
+        case: &Case,
+        own: &Answer,
+        other: &Answer,
+    ) -> Result<Option<String>, Failed> {
+        let Answer::Rows(_) = other else {
+            return Ok(None);
+        };
+        for (name, switches) in OTHER_PLANS {
+            self.ask(&format!("SET optimizer_switch = '{switches}'"))?;
+            let second_opinion = self.answer(case)?;
+            self.ask("SET optimizer_switch = DEFAULT")?;
+            if second_opinion == *other {
+                return Ok(Some(format!("agrees only {name}")));
+            }
+        }
+        Ok(match own {
+            Answer::Error { number, .. } if LOST_NAMES.contains(number) => {
+                Some(format!("refuses a valid name with {number}"))
+            }
+            _ => None,
+        })
+    }
+}
+
+impl Drop for Mysql {
+    /// Waiting ends the tool's input, upon which it drops its database.
+    fn drop(&mut self) {
+        self.process.wait().ok();
+    }
+}

@@ -1,0 +1,87 @@
+//! Asking Porpoise and a reference the same queries.
+
+use std::fmt;
+
+use libtest_mimic::Failed;
+use porpoise_sqltest::answer::Answer;
+use porpoise_sqltest::generator::{Case, Schema};
+
+use crate::client::Client;
+use crate::reference::Reference;
+
+/// A refusal or an internal error agrees with nothing.
+const FAILURES: [u16; 2] = [1235, 1105];
+
+pub struct Pair<R> {
+    pub own: Client,
+    pub reference: R,
+}
+
+pub enum Verdict {
+    Agrees,
+    Differs(String),
+    ReferenceIsWrong(String),
+}
+
+impl<R: Reference> Pair<R> {
+    pub fn load(schema: &Schema, own: Client, mut reference: R) -> Result<Pair<R>, Failed> {
+        for sql in &schema.statements {
+            if let Some(difference) = reference.ask(sql)?.difference(&own.ask(sql)?) {
+                return Err(format!("{sql}\n{difference}").into());
+            }
+        }
+        Ok(Pair { own, reference })
+    }
+
+    /// Also gives Porpoise's answer.
+    pub fn judge(&mut self, case: &Case) -> Result<(Answer, Verdict), Failed> {
+        let (expected, actual) = (self.reference.answer(case)?, self.own.answer(case)?);
+        let verdict = match (&actual, expected.difference(&actual)) {
+            (Answer::Error { number, .. }, _) if FAILURES.contains(number) => {
+                Verdict::Differs(format!("expected {expected}, got {actual}"))
+            }
+            (_, None) => Verdict::Agrees,
+            (_, Some(difference)) => match self.reference.fault(case, &expected, &actual)? {
+                Some(fault) => Verdict::ReferenceIsWrong(fault),
+                None => Verdict::Differs(difference),
+            },
+        };
+        Ok((actual, verdict))
+    }
+
+    /// Shrinks a query whose difference is not explained yet, and judges what is left of it.
+    pub fn examine(
+        &mut self,
+        schema: &Schema,
+        number: u64,
+        answer: &Answer,
+        verdict: Verdict,
+    ) -> Result<(Case, Verdict), Failed> {
+        let Verdict::Differs(_) = verdict else {
+            return Ok((schema.query(number), verdict));
+        };
+        let differs = |case: &Case| match self.judge(case) {
+            Ok((shrunk, Verdict::Differs(_))) => error_number(&shrunk) == error_number(answer),
+            _ => false,
+        };
+        let case = schema.shrink(number, differs);
+        let (_, verdict) = self.judge(&case)?;
+        Ok((case, verdict))
+    }
+}
+
+fn error_number(answer: &Answer) -> Option<u16> {
+    match answer {
+        Answer::Error { number, .. } => Some(*number),
+        Answer::Done | Answer::Rows(_) => None,
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Verdict::Agrees => write!(f, "the answers agreed when asked again"),
+            Verdict::Differs(text) | Verdict::ReferenceIsWrong(text) => write!(f, "{text}"),
+        }
+    }
+}
