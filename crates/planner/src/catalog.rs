@@ -41,6 +41,8 @@ pub trait Catalog {
 pub enum Relation {
     Table(Arc<dyn Source>),
     View(Arc<View>),
+    /// A table that MySQL has as a view over its dictionary.
+    System(Arc<dyn Source>),
 }
 
 #[derive(Clone, Debug)]

@@ -13,6 +13,7 @@ use porpoise_syntax::ast::{FileTable, Lock};
 use porpoise_types::{Code, DataType, Error, Result, TextKind, Value};
 
 use crate::prepared::Parameters;
+use crate::statement::information;
 use crate::variables::system_text;
 use crate::write::default_of;
 use crate::{Session, VERSION};
@@ -41,6 +42,8 @@ enum Purpose<'a> {
     Change,
     /// The definition of this view, which may use neither itself nor variables.
     View(&'a Name),
+    /// Only the types of its columns are wanted.
+    Description,
 }
 
 impl<'a> Scope<'a> {
@@ -58,6 +61,10 @@ impl<'a> Scope<'a> {
 
     pub fn of_view(session: &'a Session, name: &'a Name) -> Scope<'a> {
         Scope::with_purpose(session, Purpose::View(name))
+    }
+
+    pub fn of_description(session: &'a Session) -> Scope<'a> {
+        Scope::with_purpose(session, Purpose::Description)
     }
 
     fn with_purpose(session: &'a Session, purpose: Purpose<'a>) -> Scope<'a> {
@@ -86,9 +93,6 @@ impl<'a> Scope<'a> {
         if self.purpose == Purpose::View(name) {
             return Err(name.missing());
         }
-        if name.database.eq_ignore_ascii_case("information_schema") {
-            return Err(Error::unsupported("information_schema"));
-        }
         if self.locked.borrow().contains(name) {
             return self.session.entry(name);
         }
@@ -114,13 +118,16 @@ impl<'a> Scope<'a> {
         matches!(self.session.parameters, Parameters::Unknown)
     }
 
+    fn reads_rows(&self) -> bool {
+        !matches!(self.purpose, Purpose::View(_) | Purpose::Description) && !self.is_checking()
+    }
+
     /// As in InnoDB, what a write is computed from stays as it is until the transaction ends.
     fn lock(&self, name: &Name, lock: Option<Lock>) -> Result<()> {
         let (session, isolation) = (self.session, self.session.isolation());
         let repeats_reads = matches!(isolation, "REPEATABLE-READ" | "SERIALIZABLE");
         let mode = match (self.purpose, lock) {
-            (Purpose::View(_), _) => return Ok(()),
-            _ if self.is_checking() => return Ok(()),
+            _ if !self.reads_rows() => return Ok(()),
             (_, Some(lock)) if lock.exclusive => LockMode::Exclusive,
             (_, Some(_)) => LockMode::Shared,
             // A shared lock first would make two writers of one table deadlock.
@@ -167,6 +174,12 @@ impl Catalog for Scope<'_> {
     }
 
     fn relation(&self, database: &str, name: &str, lock: Option<Lock>) -> Result<Relation> {
+        if information::is_database(database) {
+            let table = information::find(name)?;
+            return Ok(Relation::System(
+                table.source(self.session, self.reads_rows())?,
+            ));
+        }
         let full_name = Name::new(database, name);
         self.lock(&full_name, lock)?;
         Ok(match (self.entry(&full_name)?, self.purpose) {

@@ -8,11 +8,12 @@ use porpoise_storage::catalog::Name;
 use porpoise_storage::store::FIRST_DATABASE;
 use porpoise_syntax::Dialect;
 use porpoise_syntax::ast::{Hints, Show, Statement, TableName};
-use porpoise_types::{Code, Error, Result, Settings};
+use porpoise_types::{Code, Collation, Error, Result, Settings};
 
 use crate::diagnostics::Diagnostics;
 use crate::found_rows::FoundRows;
 use crate::prepared::{Parameters, Prepared};
+use crate::statement::information;
 use crate::transaction::TransactionState;
 use crate::variables::{self, SystemVariables, UserVariables};
 use crate::{Database, Monitor, Outcome, statement};
@@ -180,9 +181,19 @@ impl Session {
     }
 
     pub fn use_database(&mut self, name: &str) -> Result<()> {
-        self.system.database_collation = self.catalog().schema(name)?.collation;
-        self.current_database = Some(name.to_owned());
+        self.system.database_collation = self.collation_of(name)?;
+        self.current_database = Some(match information::is_database(name) {
+            true => information::DATABASE.to_owned(),
+            false => name.to_owned(),
+        });
         Ok(())
+    }
+
+    pub(crate) fn collation_of(&self, database: &str) -> Result<Collation> {
+        match information::is_database(database) {
+            true => Ok(information::COLLATION),
+            false => Ok(self.catalog().schema(database)?.collation),
+        }
     }
 
     pub fn current_database(&self) -> Option<&str> {

@@ -9,6 +9,7 @@ use porpoise_storage::store::{LockMode, Mark, Patience, Store, Transaction};
 use porpoise_types::{Code, Error, Result};
 
 use crate::Session;
+use crate::statement::information;
 
 pub(crate) struct TransactionState {
     work: Mutex<Transaction>,
@@ -68,12 +69,18 @@ impl Session {
 
     /// What a name means to this session now.
     pub(crate) fn entry(&self, name: &Name) -> Result<Entry> {
+        if information::is_database(&name.database) {
+            return Err(Error::unsupported("this use of information_schema"));
+        }
         let work = self.work();
         work.entry(name, &work.latest())
     }
 
     /// Locks the lasting table of this name until the transaction ends.
     pub(crate) fn lock(&self, name: &Name, mode: LockMode, may_wait: bool) -> Result<()> {
+        if information::is_database(&name.database) {
+            return Err(information::access_denied());
+        }
         let read_only = self.transaction.read_only.unwrap_or(self.system.read_only);
         if read_only && mode == LockMode::Exclusive {
             let message = "Cannot execute statement in a READ ONLY transaction.";

@@ -113,6 +113,8 @@ pub struct Input {
     /// Whether it is stored, and NOT NULL there, although an outer join may yet pad it.
     pub is_stored_not_null: bool,
     pub is_invisible: bool,
+    /// Whether it is of a view or a derived table that MySQL merges into the query.
+    pub is_merged: bool,
     pub table: usize,
 }
 

@@ -19,6 +19,7 @@ use porpoise_syntax::ast::{Statement, TableName};
 use porpoise_types::{Code, Error, Result};
 
 pub(crate) use check::check;
+pub(crate) use show::information;
 
 use crate::diagnostics::Level;
 use crate::guard::catch_panic;

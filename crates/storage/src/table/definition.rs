@@ -277,14 +277,20 @@ impl ForeignKey {
 }
 
 impl Action {
-    fn clause(self, event: &str) -> String {
-        let action = match self {
-            Action::NoAction => return String::new(),
+    pub fn words(self) -> &'static str {
+        match self {
+            Action::NoAction => "NO ACTION",
             Action::Restrict => "RESTRICT",
             Action::Cascade => "CASCADE",
             Action::SetNull => "SET NULL",
             Action::SetDefault => "SET DEFAULT",
-        };
-        format!(" ON {event} {action}")
+        }
+    }
+
+    fn clause(self, event: &str) -> String {
+        match self {
+            Action::NoAction => String::new(),
+            _ => format!(" ON {event} {}", self.words()),
+        }
     }
 }

@@ -124,6 +124,11 @@ impl Table {
         self.lifetime == Lifetime::Temporary
     }
 
+    /// About how much memory its rows would take.
+    pub fn decoded_bytes(&self) -> usize {
+        self.parts.iter().map(Part::bytes).sum()
+    }
+
     pub fn rows(&self) -> usize {
         self.parts.iter().map(Part::rows).sum()
     }

@@ -60,8 +60,9 @@ impl Parser<'_> {
         let mut parser = Parser::new(Lexer::new(text, self.lexer.dialect));
         parser.next_statement();
         while !parser.at_end() {
-            let near = String::from_utf8_lossy(&text[parser.offset()..]);
+            let start = parser.offset();
             if parser.hint(is_main, &mut self.hints).is_err() {
+                let near = String::from_utf8_lossy(&text[start..]);
                 let message = format!("Optimizer hint syntax error near '{near:.80}'");
                 return self.hints.warnings.push(Error::new(Code::PARSE, message));
             }

@@ -198,7 +198,7 @@ impl<'a> Binder<'a> {
         subtract: bool,
     ) -> Result<Expr> {
         let mut args = self.operands([date, amount])?;
-        self.type_as_date(&mut args[0], unit)?;
+        self.type_date_add(&mut args, unit)?;
         args.push(Operand::Scalar(self.unit(unit)));
         self.call_on(if subtract { "date_sub" } else { "date_add" }, args)
     }

@@ -25,7 +25,8 @@ enum Usage {
     Comparison,
     /// It returns one of them.
     Choice,
-    Rounding,
+    /// It takes a decimal by choice.
+    Fraction,
     Extreme,
 }
 
@@ -40,7 +41,7 @@ impl Usage {
             "case" | "coalesce" | "greatest" | "if" | "ifnull" | "least" | "nullif" => {
                 Usage::Choice
             }
-            "round" | "truncate" => Usage::Rounding,
+            "from_unixtime" | "maketime" | "round" | "sec_to_time" | "truncate" => Usage::Fraction,
             "max" | "min" => Usage::Extreme,
             _ => return None,
         })
@@ -77,7 +78,8 @@ impl Binder<'_> {
         });
         match function {
             "if" => self.type_together(function, args.skip(1)),
-            "round" | "truncate" => self.type_together(function, args.take(1)),
+            "from_unixtime" | "round" | "truncate" => self.type_together(function, args.take(1)),
+            "maketime" => self.type_together(function, args.skip(2)),
             _ => self.type_together(function, args),
         }
     }
@@ -112,10 +114,13 @@ impl Binder<'_> {
         Ok(())
     }
 
-    /// Types a marker to which an interval is added.
-    pub(super) fn type_as_date(&self, date: &mut Operand, unit: TimeUnit) -> Result<()> {
+    /// Types the date and the amount of an interval that is added to it.
+    pub(super) fn type_date_add(&self, args: &mut [Operand], unit: TimeUnit) -> Result<()> {
         use TimeUnit::{Day, Month, Quarter, Week, Year, YearMonth};
-        if let Operand::Scalar(date) = date
+        if unit == TimeUnit::Second {
+            self.type_by_context("sec_to_time", &mut args[1..])?;
+        }
+        if let Operand::Scalar(date) = &mut args[0]
             && date.is_parameter()
         {
             *date = match unit {
@@ -130,7 +135,7 @@ impl Binder<'_> {
 
     fn suggested_type(&self, usage: Usage, sibling: Option<&DataType>) -> Result<DataType> {
         Ok(match (usage, sibling) {
-            (Usage::Rounding, _) => ANY_DECIMAL,
+            (Usage::Fraction, _) => ANY_DECIMAL,
             (Usage::Arithmetic, None) => DataType::DOUBLE,
             (Usage::Arithmetic, Some(ty)) => {
                 let number = Param::Number.convert(Expr::null(ty.clone()), self.settings)?;

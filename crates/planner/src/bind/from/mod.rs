@@ -121,6 +121,7 @@ impl<'a> Binder<'a> {
             block.inputs.push(Input {
                 folded_name: fold(&column.name),
                 is_stored_not_null: !column.nullable && !rows.mergeable,
+                is_merged: rows.mergeable,
                 is_invisible: rows.invisible.contains(&column.id),
                 column,
                 table,

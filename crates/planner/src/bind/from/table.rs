@@ -39,6 +39,10 @@ impl<'a> Binder<'a> {
             .relation(database, table, self.statement.lock)?
         {
             Relation::View(view) => self.view(database, table, &view)?,
+            Relation::System(source) => Rows {
+                mergeable: true,
+                ..self.scan(source, alias, &format!("{alias}."))
+            },
             Relation::Table(source) => {
                 if self.level() > 1 && self.statement.open_derived == 0 {
                     let name = (database.to_owned(), table.clone());

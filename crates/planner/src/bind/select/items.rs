@@ -23,12 +23,21 @@ impl<'a> Binder<'a> {
                 SelectItem::Expr(item) => {
                     let term = self.term(&item.expr)?;
                     let input = lone_input(&item.expr, &term);
-                    self.add_item(item.name().to_owned(), term, input);
+                    let name = self.item_name(item, input);
+                    self.add_item(name, term, input);
                 }
             }
             check_column_count(self.block().items.len())?;
         }
         Ok(())
+    }
+
+    /// A merged table spells its column's name itself, whatever the letter case in the query.
+    fn item_name(&mut self, item: &ast::SelectExpr, input: Option<usize>) -> String {
+        match input.map(|input| &self.block().inputs[input]) {
+            Some(input) if input.is_merged && item.alias.is_none() => input.column.name.clone(),
+            _ => item.name().to_owned(),
+        }
     }
 
     pub(in crate::bind) fn term(&mut self, expr: &'a ast::Expr) -> Result<Term> {

@@ -1,22 +1,39 @@
 //! DESCRIBE and SHOW COLUMNS.
 
-use porpoise_planner::View;
+use porpoise_planner::{View, bind_query};
 use porpoise_storage::catalog::{Entry, Name};
 use porpoise_storage::table::{ColumnDefault, ColumnTraits, Definition, KeyKind, KeyValue};
 use porpoise_syntax::ast::TableName;
 use porpoise_types::{Collation, DataType, Field, Result, Value, display};
 
 use super::create_table::{bits, collation_of, now, type_name};
+use super::information::{self, SystemTable};
 use super::listing::Listing;
 use super::{field, nullable, text_field, text_or_null};
 use crate::Session;
+use crate::scope::Scope;
 use crate::statement::canonical::{Canonical, escaped, hex};
 use crate::statement::define::selected_column;
 use crate::statement::query;
 
+pub(super) const PRIVILEGES: &str = "select,insert,update,references";
+
+/// A column of a table or a view.
+pub(super) struct Described {
+    pub field: Field,
+    pub traits: ColumnTraits,
+    /// `PRI`, `UNI`, `MUL` or nothing.
+    pub key: &'static str,
+}
+
 pub(super) fn list(session: &Session, table: &TableName, full: bool) -> Result<Listing> {
     let name = session.qualify(table)?;
-    let row = |field: &Field, traits: &ColumnTraits, key: &str| {
+    let columns = match information::is_database(&name.database) {
+        true => of_system_table(information::find(&name.name)?),
+        false => described(session, &name, &session.entry(&name)?)?,
+    };
+    let row = |column: &Described| {
+        let Described { field, traits, key } = column;
         let collation = collation_of(&field.ty).filter(|&it| it != Collation::Binary);
         let mut row = vec![
             Value::bytes(&field.name),
@@ -24,31 +41,36 @@ pub(super) fn list(session: &Session, table: &TableName, full: bool) -> Result<L
         ];
         row.extend(full.then(|| text_or_null(collation.map(Collation::name))));
         row.extend([if field.nullable { "YES" } else { "NO" }, key].map(Value::bytes));
-        row.push(text_or_null(default(session, field, traits)));
-        let rest = [
-            &extra(field, traits),
-            "select,insert,update,references",
-            &traits.comment,
-        ];
-        row.extend(rest.map(Value::bytes));
+        row.push(text_or_null(column.default(session)));
+        row.extend([&column.extra(), PRIVILEGES, &traits.comment].map(Value::bytes));
         row
     };
-    let rows = match session.entry(&name)? {
-        Entry::Table(table) => {
-            let table = table.definition();
-            let row = |at| row(&table.fields[at], &table.columns[at], key_role(table, at));
-            (0..table.fields.len()).map(row).collect()
-        }
-        Entry::View(view) => {
-            let columns = view_columns(session, &name, &view)?;
-            columns
-                .iter()
-                .map(|(field, traits)| row(field, traits, ""))
-                .collect()
-        }
+    Ok(Listing {
+        fields: fields(full),
+        rows: columns.iter().map(row).collect(),
+    })
+}
+
+pub(super) fn described(session: &Session, name: &Name, entry: &Entry) -> Result<Vec<Described>> {
+    let table = match entry {
+        Entry::Table(table) => table.definition(),
+        Entry::View(view) => return view_columns(session, name, view),
     };
-    let fields = fields(full);
-    Ok(Listing { fields, rows })
+    let column = |at: usize| Described {
+        field: table.fields[at].clone(),
+        traits: table.columns[at].clone(),
+        key: key_role(table, at),
+    };
+    Ok((0..table.fields.len()).map(column).collect())
+}
+
+pub(super) fn of_system_table(table: SystemTable) -> Vec<Described> {
+    let column = |field| Described {
+        field,
+        traits: ColumnTraits::plain(ColumnDefault::Missing),
+        key: "",
+    };
+    table.fields().into_iter().map(column).collect()
 }
 
 fn fields(full: bool) -> Vec<Field> {
@@ -68,15 +90,18 @@ fn fields(full: bool) -> Vec<Field> {
 }
 
 /// A view's columns are described as those of a table that was made from its query.
-fn view_columns(session: &Session, name: &Name, view: &View) -> Result<Vec<(Field, ColumnTraits)>> {
-    let named = query::bind(session, &query::all_of(name))?.columns;
-    let columns = query::bind(session, view.query()?)?
-        .columns
-        .into_iter()
-        .zip(named);
-    let described = columns.map(|(mut column, named)| {
+fn view_columns(session: &Session, name: &Name, view: &View) -> Result<Vec<Described>> {
+    let (scope, context) = (Scope::of_description(session), &session.diagnostics.context);
+    let named = bind_query(&query::all_of(name), &scope, context)?.columns;
+    let columns = bind_query(view.query()?, &scope, context)?.columns;
+    let described = columns.into_iter().zip(named).map(|(mut column, named)| {
         column.field.name = named.field.name;
-        selected_column(session, &column)
+        let (field, traits) = selected_column(session, &column);
+        Described {
+            field,
+            traits,
+            key: "",
+        }
     });
     Ok(described.collect())
 }
@@ -103,42 +128,48 @@ fn key_role(table: &Definition, at: usize) -> &'static str {
     }
 }
 
-fn default(session: &Session, field: &Field, traits: &ColumnTraits) -> Option<String> {
-    let settings = &session.diagnostics.context.settings;
-    Some(match (&traits.default, &field.ty) {
-        (ColumnDefault::Value(Value::Null), _) => return None,
-        (ColumnDefault::Value(value), DataType::Bit(_)) => bits(value),
-        (ColumnDefault::Value(Value::Bytes(bytes)), ty) if ty.collation() == Collation::Binary => {
-            // MySQL stops at a zero byte.
-            let shown = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
-            if bytes.is_empty() {
-                String::new()
-            } else {
-                hex(shown)
+impl Described {
+    pub fn default(&self, session: &Session) -> Option<String> {
+        let Described { field, traits, .. } = self;
+        let settings = &session.diagnostics.context.settings;
+        Some(match (&traits.default, &field.ty) {
+            (ColumnDefault::Value(Value::Null), _) => return None,
+            (ColumnDefault::Value(value), DataType::Bit(_)) => bits(value),
+            (ColumnDefault::Value(Value::Bytes(bytes)), ty)
+                if ty.collation() == Collation::Binary =>
+            {
+                // MySQL stops at a zero byte.
+                let shown = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+                if bytes.is_empty() {
+                    String::new()
+                } else {
+                    hex(shown)
+                }
             }
-        }
-        (ColumnDefault::Value(value), ty) => display::to_string(value.as_ref(), ty, settings),
-        (ColumnDefault::Now, ty) => now(ty),
-        (ColumnDefault::Expr(expr), _) => escaped(&Canonical::default().expr(expr)),
-        _ => return None,
-    })
-}
+            (ColumnDefault::Value(value), ty) => display::to_string(value.as_ref(), ty, settings),
+            (ColumnDefault::Now, ty) => now(ty),
+            (ColumnDefault::Expr(expr), _) => escaped(&Canonical::default().expr(expr)),
+            _ => return None,
+        })
+    }
 
-fn extra(field: &Field, traits: &ColumnTraits) -> String {
-    let origin = match traits.default {
-        ColumnDefault::AutoIncrement => Some("auto_increment"),
-        ColumnDefault::Now | ColumnDefault::Expr(_) => Some("DEFAULT_GENERATED"),
-        ColumnDefault::Generated { stored: true, .. } => Some("STORED GENERATED"),
-        ColumnDefault::Generated { .. } => Some("VIRTUAL GENERATED"),
-        _ => None,
-    };
-    let stamp = traits
-        .stamps_updates
-        .then(|| format!("on update {}", now(&field.ty)));
-    let words = [
-        origin,
-        stamp.as_deref(),
-        traits.invisible.then_some("INVISIBLE"),
-    ];
-    words.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    pub fn extra(&self) -> String {
+        let Described { field, traits, .. } = self;
+        let origin = match traits.default {
+            ColumnDefault::AutoIncrement => Some("auto_increment"),
+            ColumnDefault::Now | ColumnDefault::Expr(_) => Some("DEFAULT_GENERATED"),
+            ColumnDefault::Generated { stored: true, .. } => Some("STORED GENERATED"),
+            ColumnDefault::Generated { .. } => Some("VIRTUAL GENERATED"),
+            _ => None,
+        };
+        let stamp = traits
+            .stamps_updates
+            .then(|| format!("on update {}", now(&field.ty)));
+        let words = [
+            origin,
+            stamp.as_deref(),
+            traits.invisible.then_some("INVISIBLE"),
+        ];
+        words.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
 }

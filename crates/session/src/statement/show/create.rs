@@ -38,7 +38,7 @@ pub(super) fn view(session: &Session, view: &TableName) -> Result<Listing> {
 }
 
 pub(super) fn database(session: &Session, name: &Ident, if_not_exists: bool) -> Result<Listing> {
-    let collation = session.catalog().schema(&name.name)?.collation;
+    let collation = session.collation_of(&name.name)?;
     let collate = is_worth_naming(collation).then(|| format!(" COLLATE {}", collation.name()));
     let text = format!(
         "CREATE DATABASE {}{name} /*!40100 DEFAULT CHARACTER SET {}{} */ /*!80016 DEFAULT ENCRYPTION='N' */",

@@ -13,14 +13,21 @@ use crate::statement::canonical::{Canonical, escaped};
 const BOX_BYTES: usize = 32;
 
 pub(super) fn list(session: &Session, table: &TableName) -> Result<Listing> {
-    let (name, mut rows) = (session.qualify(table)?, Vec::new());
-    if let Some(table) = session.entry(&name)?.as_table() {
-        for key in &table.definition().keys {
-            rows.extend((0..key.parts.len()).map(|at| row(&name.name, table, key, at)));
-        }
-    }
-    let fields = fields();
-    Ok(Listing { fields, rows })
+    let name = session.qualify(table)?;
+    let entry = session.entry(&name)?;
+    Ok(Listing {
+        fields: fields(),
+        rows: entry
+            .as_table()
+            .map_or_else(Vec::new, |it| rows(&name.name, it)),
+    })
+}
+
+/// One for each part of each key.
+pub(super) fn rows(name: &str, table: &Table) -> Vec<Vec<Value>> {
+    let keys = table.definition().keys.iter();
+    let rows = keys.flat_map(|key| (0..key.parts.len()).map(|at| row(name, table, key, at)));
+    rows.collect()
 }
 
 fn fields() -> Vec<Field> {

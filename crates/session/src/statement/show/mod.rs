@@ -4,6 +4,7 @@ mod columns;
 mod create;
 mod create_table;
 mod index;
+pub(crate) mod information;
 mod listing;
 
 use porpoise_storage::catalog::Entry;
@@ -66,10 +67,10 @@ fn text_or_null(text: Option<impl AsRef<[u8]>>) -> Value {
 
 fn databases(session: &Session, filter: &Option<ShowFilter>) -> Listing {
     let catalog = session.catalog();
-    let rows = catalog
-        .schemas()
-        .keys()
-        .map(|name| vec![Value::bytes(&**name)]);
+    let mut names: Vec<&str> = catalog.schemas().keys().map(|name| &**name).collect();
+    names.push(information::DATABASE);
+    names.sort_unstable();
+    let rows = names.into_iter().map(|name| vec![Value::bytes(name)]);
     Listing {
         fields: vec![names_field("Database", filter)],
         rows: rows.collect(),
@@ -88,6 +89,12 @@ fn tables(
     };
     let mut fields = vec![names_field(&format!("Tables_in_{database}"), filter)];
     fields.extend(full.then(|| text_field("Table_type", 11)));
+    if information::is_database(database) {
+        let row = |name| vec![Value::bytes(name), Value::bytes("SYSTEM VIEW")];
+        let rows = information::table_names().map(row).collect();
+        fields[0].ty = DataType::varchar(64, information::COLLATION);
+        return Ok(Listing { fields, rows });
+    }
     let catalog = session.catalog();
     let rows = catalog
         .schema(database)?

@@ -2,7 +2,7 @@
 
 mod resolve;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use porpoise_functions::aggregate;
@@ -161,9 +161,17 @@ fn is_mergeable(query: &Query) -> bool {
 /// The query's own names, but with another wherever an expression's text will not do as one.
 fn derived_names(body: &QueryBody, columns: &[ResultColumn]) -> Vec<String> {
     let texts: HashSet<&str> = first_items(body).iter().filter_map(unnamed_text).collect();
+    let spellings: HashMap<String, &String> = first_items(body)
+        .iter()
+        .filter_map(column_spelling)
+        .map(|it| (it.to_lowercase(), it))
+        .collect();
     let mut seen = HashSet::new();
     let derive = |(column, position): (&ResultColumn, usize)| match &column.field.name {
-        name if !texts.contains(name.as_str()) => name.clone(),
+        name if !texts.contains(name.as_str()) => spellings
+            .get(&name.to_lowercase())
+            .map_or(name, |it| it)
+            .clone(),
         text if !name::is_valid(text) => format!("Name_exp_{position}"),
         text if !seen.insert(text.to_lowercase()) => format!("Name_exp_{text}"),
         text => text.clone(),
@@ -177,6 +185,16 @@ fn first_items(body: &QueryBody) -> &[SelectItem] {
         QueryBody::SetOperation(operation) => first_items(&operation.first),
         QueryBody::Nested(query) => first_items(&query.body),
         QueryBody::Values(_) => &[],
+    }
+}
+
+/// How an item that is only a column was written, which a view keeps and a result may not.
+fn column_spelling(item: &SelectItem) -> Option<&String> {
+    match item {
+        SelectItem::Expr(item) if item.alias.is_none() => {
+            matches!(item.expr.kind, ExprKind::Column(_)).then_some(&item.text)
+        }
+        _ => None,
     }
 }
 

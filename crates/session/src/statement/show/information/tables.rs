@@ -1,0 +1,214 @@
+//! The databases, their tables and their views.
+
+use porpoise_planner::View;
+use porpoise_storage::catalog::{Catalog, Entry, Name};
+use porpoise_storage::table::{Definition, Table};
+use porpoise_types::IntSize::{Big, Int};
+use porpoise_types::{Collation, DataType, Result, TextKind, Value};
+
+use super::layout::Type::{
+    Caseless, DateTime, Enum, Exact, Signed, Text, Timestamp, Unsigned, Unused,
+};
+use super::layout::{LABEL, LONG_TEXT, NAME, NOT_NULL, NULL};
+use super::{
+    CATALOG, COLLATION, DATABASE, Row, SystemTable, entries, number_or_null, table_names, texts,
+};
+use crate::Session;
+use crate::statement::canonical::Canonical;
+
+/// What MySQL has shown since it stopped keeping definitions in files.
+const FORMAT_VERSION: u8 = 10;
+
+pub(super) const SCHEMATA: SystemTable = SystemTable {
+    name: "SCHEMATA",
+    layout: &[
+        ("CATALOG_NAME", NAME, NOT_NULL),
+        ("SCHEMA_NAME", NAME, NOT_NULL),
+        ("DEFAULT_CHARACTER_SET_NAME", LABEL, NOT_NULL),
+        ("DEFAULT_COLLATION_NAME", LABEL, NOT_NULL),
+        ("SQL_PATH", Unused, NULL),
+        ("DEFAULT_ENCRYPTION", Enum(&["NO", "YES"]), NOT_NULL),
+    ],
+    rows: databases,
+};
+
+pub(super) const TABLES: SystemTable = SystemTable {
+    name: "TABLES",
+    layout: &[
+        ("TABLE_CATALOG", NAME, NOT_NULL),
+        ("TABLE_SCHEMA", NAME, NOT_NULL),
+        ("TABLE_NAME", NAME, NOT_NULL),
+        (
+            "TABLE_TYPE",
+            Enum(&["BASE TABLE", "VIEW", "SYSTEM VIEW"]),
+            NOT_NULL,
+        ),
+        ("ENGINE", LABEL, NULL),
+        ("VERSION", Signed(Int), NULL),
+        (
+            "ROW_FORMAT",
+            Enum(&[
+                "Fixed",
+                "Dynamic",
+                "Compressed",
+                "Redundant",
+                "Compact",
+                "Paged",
+            ]),
+            NULL,
+        ),
+        ("TABLE_ROWS", Unsigned(Big), NULL),
+        ("AVG_ROW_LENGTH", Unsigned(Big), NULL),
+        ("DATA_LENGTH", Unsigned(Big), NULL),
+        ("MAX_DATA_LENGTH", Unsigned(Big), NULL),
+        ("INDEX_LENGTH", Unsigned(Big), NULL),
+        ("DATA_FREE", Unsigned(Big), NULL),
+        ("AUTO_INCREMENT", Unsigned(Big), NULL),
+        ("CREATE_TIME", Timestamp, NULL),
+        ("UPDATE_TIME", DateTime, NULL),
+        ("CHECK_TIME", DateTime, NULL),
+        ("TABLE_COLLATION", LABEL, NULL),
+        ("CHECKSUM", Signed(Big), NULL),
+        ("CREATE_OPTIONS", Caseless(256), NULL),
+        ("TABLE_COMMENT", Text(0xFFFF, COLLATION), NULL),
+    ],
+    rows: tables,
+};
+
+pub(super) const VIEWS: SystemTable = SystemTable {
+    name: "VIEWS",
+    layout: &[
+        ("TABLE_CATALOG", NAME, NOT_NULL),
+        ("TABLE_SCHEMA", NAME, NOT_NULL),
+        ("TABLE_NAME", NAME, NOT_NULL),
+        ("VIEW_DEFINITION", LONG_TEXT, NULL),
+        ("CHECK_OPTION", Enum(&["NONE", "LOCAL", "CASCADED"]), NULL),
+        ("IS_UPDATABLE", Enum(&["NO", "YES"]), NULL),
+        ("DEFINER", Exact(288), NULL),
+        ("SECURITY_TYPE", Exact(7), NULL),
+        ("CHARACTER_SET_CLIENT", LABEL, NOT_NULL),
+        ("COLLATION_CONNECTION", LABEL, NOT_NULL),
+    ],
+    rows: views,
+};
+
+fn databases(_: &Session, catalog: &Catalog) -> Result<Vec<Row>> {
+    let row = |(name, collation): (&str, Collation)| {
+        let mut row = texts([CATALOG, name, collation.charset().name(), collation.name()]);
+        row.extend([Value::Null, Value::bytes("NO")]);
+        row
+    };
+    let stored = catalog
+        .schemas()
+        .iter()
+        .map(|(name, schema)| (&**name, schema.collation));
+    Ok([(DATABASE, COLLATION)]
+        .into_iter()
+        .chain(stored)
+        .map(row)
+        .collect())
+}
+
+fn tables(_: &Session, catalog: &Catalog) -> Result<Vec<Row>> {
+    let own =
+        table_names().map(|name| view_as_table(&Name::new(DATABASE, name), "SYSTEM VIEW", ""));
+    let stored = entries(catalog).map(|(name, entry)| match entry {
+        Entry::Table(stored) => table(&name, stored),
+        Entry::View(_) => view_as_table(&name, "VIEW", "VIEW"),
+    });
+    Ok(own.chain(stored).collect())
+}
+
+fn view_as_table(name: &Name, kind: &str, comment: &str) -> Row {
+    let mut row = texts([CATALOG, &name.database, &name.name, kind]);
+    row.resize(TABLES.layout.len() - 1, Value::Null);
+    row.push(Value::bytes(comment));
+    row
+}
+
+fn table(name: &Name, table: &Table) -> Row {
+    let (definition, rows, bytes) = (table.definition(), table.rows(), table.decoded_bytes());
+    let options = &definition.options;
+    let mut row = texts([
+        CATALOG,
+        &name.database,
+        &name.name,
+        "BASE TABLE",
+        &options.engine,
+    ]);
+    row.extend([
+        Value::int(FORMAT_VERSION),
+        Value::bytes(row_format(definition)),
+    ]);
+    let sizes = [rows, bytes.checked_div(rows).unwrap_or(0), bytes, 0, 0, 0];
+    row.extend(sizes.map(|size| Value::int(size as u64)));
+    let next = table.counter().get().min(u64::MAX.into());
+    row.push(number_or_null(definition.auto_increment().map(|_| next)));
+    // No times are kept.
+    row.extend([Value::Null, Value::Null, Value::Null]);
+    row.extend([Value::bytes(options.collation.name()), Value::Null]);
+    row.extend(texts([&create_options(definition), &options.comment]));
+    row
+}
+
+fn row_format(table: &Definition) -> String {
+    let given = table
+        .options
+        .others
+        .iter()
+        .find(|(name, _)| name == "ROW_FORMAT");
+    if let Some((_, format)) = given
+        && let Some((first, rest)) = format.split_at_checked(1)
+    {
+        return first.to_uppercase() + &rest.to_lowercase();
+    }
+    let varies = |ty: &DataType| match ty {
+        DataType::Text(text) => text.kind != TextKind::Fixed,
+        _ => matches!(ty, DataType::Json | DataType::Geometry),
+    };
+    let is_fixed = match table.options.engine.as_str() {
+        "MEMORY" => true,
+        "MyISAM" => !table.fields.iter().any(|field| varies(&field.ty)),
+        _ => false,
+    };
+    if is_fixed { "Fixed" } else { "Dynamic" }.to_owned()
+}
+
+fn create_options(table: &Definition) -> String {
+    let given = table.options.others.iter();
+    let mut words: Vec<String> = given
+        .map(|(name, value)| format!("{}={value}", name.to_lowercase()))
+        .collect();
+    words.sort();
+    if !table.options.partitioning.is_empty() {
+        words.push("partitioned".to_owned());
+    }
+    words.join(" ")
+}
+
+fn views(_: &Session, catalog: &Catalog) -> Result<Vec<Row>> {
+    let rows = entries(catalog).filter_map(|(name, entry)| Some(view(&name, entry.as_view()?)));
+    Ok(rows.collect())
+}
+
+fn view(name: &Name, view: &View) -> Row {
+    let (options, definer) = (&view.options, &view.options.definer);
+    let query = match &view.query {
+        Ok(query) => &Canonical::default().query(query),
+        Err(refused) => &refused.sql,
+    };
+    // No statement here writes through a view.
+    let is_updatable = "NO";
+    texts([
+        CATALOG,
+        &name.database,
+        &name.name,
+        query,
+        options.check_option.as_deref().unwrap_or("NONE"),
+        is_updatable,
+        &format!("{}@{}", definer.user, definer.host),
+        &options.security,
+        view.collation.charset().name(),
+        view.collation.name(),
+    ])
+}
