@@ -104,6 +104,7 @@ impl DatabaseArgs {
                 step_percent: self.memory_growth,
             },
             files,
+            ..Options::default()
         })
     }
 }
