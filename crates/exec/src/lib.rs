@@ -9,6 +9,7 @@ mod execute;
 mod join;
 mod keys;
 mod operators;
+pub mod page_cache;
 pub mod pipeline;
 pub mod plan;
 pub mod rows;

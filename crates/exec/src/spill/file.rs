@@ -12,8 +12,13 @@ use parking_lot::Mutex;
 use porpoise_types::{Code, Error, Result};
 use rustix::process::{Resource, getrlimit};
 
+use crate::page_cache;
+
 /// A smaller hole is not worth a system call.
 const LEAST_HOLE: u64 = 64 << 10;
+/// So much of a file's end is not sent to the disk, in the hope that it need never be.
+const UNWRITTEN_BYTES: u64 = 1 << 30;
+const WRITE_STEP: u64 = 16 << 20;
 
 /// The file has no name. So no other user can open it, and the system removes it however the
 /// process ends. Threads may write and read it at once.
@@ -91,6 +96,7 @@ impl SpillFile {
             false => Err(io::ErrorKind::FileTooLarge.into()),
         };
         written.map_err(|error| write_error(&self.folder, &error))?;
+        self.write_behind(offset..offset + data.len() as u64);
         let block = |(&start, &end): (&usize, &usize)| Block {
             offset: offset + start as u64,
             bytes: end - start,
@@ -126,17 +132,15 @@ impl SpillFile {
         }
     }
 
-    /// Starts fetching `span` into the system's cache, without waiting for it.
-    #[cfg(target_os = "linux")]
     pub fn expect_read(&self, span: Range<u64>) {
-        use rustix::fs::{Advice, fadvise};
-        if let Some(length) = std::num::NonZero::new(span.end - span.start) {
-            fadvise(&self.file, span.start, Some(length), Advice::WillNeed).ok();
-        }
+        page_cache::fetch(&self.file, span);
     }
 
-    #[cfg(not(target_os = "linux"))]
-    pub fn expect_read(&self, _span: Range<u64>) {}
+    /// Left to itself, the system writes gigabytes in one burst, during which no read is served.
+    fn write_behind(&self, appended: Range<u64>) {
+        let behind = |at: u64| at.saturating_sub(UNWRITTEN_BYTES) / WRITE_STEP * WRITE_STEP;
+        page_cache::release(&self.file, behind(appended.start)..behind(appended.end));
+    }
 
     /// A file system that cannot do this keeps the space until the file is closed.
     #[cfg(target_os = "linux")]

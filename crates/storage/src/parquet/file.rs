@@ -6,6 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::time::SystemTime;
 
+use porpoise_exec::page_cache;
 use porpoise_memory::Reservation;
 use porpoise_types::{Code, Error, Result};
 use porpoise_vector::Buffer;
@@ -89,6 +90,12 @@ impl DataFile {
         let part = &mut buffer[..length];
         file.read_exact_at(part, start).map_err(from_io)?;
         Ok(part)
+    }
+
+    pub fn expect_read(&self, range: Range<u64>) {
+        if let DataFile::OnDisk { file, .. } = self {
+            page_cache::fetch(file, range);
+        }
     }
 
     pub fn length(&self, range: &Range<u64>) -> Result<usize> {

@@ -15,8 +15,12 @@ use super::column::ColumnReader;
 use super::encoding::Wanted;
 use super::error::{corrupt, in_column, in_file};
 use super::file::DataFile;
-use super::metadata::{Footer, FooterCache};
-use super::page::Input;
+use super::metadata::{Footer, FooterCache, Shape};
+use super::page::{Input, Pages};
+
+/// A column is fetched from the disk about this far ahead, counted in whole row groups.
+const AHEAD_BYTES: i64 = 128 << 20;
+const MOST_GROUPS_AHEAD: i64 = 16;
 
 /// Parquet files that have the same columns, in any order.
 #[derive(Debug)]
@@ -33,6 +37,20 @@ struct Block {
     /// Where each of the source's fields is among the file's.
     columns: Arc<[usize]>,
     group: usize,
+}
+
+impl Block {
+    /// A column that is read here will likely be read in a later group too.
+    fn read_ahead(&self, column: usize, input: &Input) {
+        let groups = &self.footer.groups()[self.group..];
+        let ahead = (AHEAD_BYTES / groups[0].total_byte_size().max(1)).clamp(1, MOST_GROUPS_AHEAD);
+        if let Shape::Flat { position, .. } = self.footer.shapes[column]
+            && let Some(later) = groups.get(ahead as usize)
+            && let Ok(pages) = Pages::of(later.column(position))
+        {
+            pages.expect_read(input);
+        }
+    }
 }
 
 impl ParquetSource {
@@ -141,6 +159,7 @@ impl GroupReader {
         let reader = match self.readers.entry(column) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
+                self.block.read_ahead(column, &self.input);
                 let Block { footer, group, .. } = &self.block;
                 let (shape, group) = (&footer.shapes[column], &footer.groups()[*group]);
                 entry.insert(ColumnReader::new(shape, group, &self.input)?)

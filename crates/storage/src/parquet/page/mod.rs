@@ -66,6 +66,10 @@ impl Pages {
         }
     }
 
+    pub fn expect_read(self, input: &Input) {
+        input.file.expect_read(self.rest);
+    }
+
     pub fn next(&mut self, input: &mut Input) -> Result<Option<Page>> {
         if self.rest.is_empty() {
             return Ok(None);
