@@ -93,19 +93,8 @@ impl Engine {
             Sizes::within(options.memory_limit)
         };
         let affordable = options.memory_limit / (UNITS_PER_WORKER * sizes.work_bytes);
-        let workers = ThreadPoolBuilder::new()
-            .num_threads(options.threads.min(affordable).max(1))
-            .thread_name(|index| format!("worker-{index}"))
-            .stack_size(STACK_BYTES)
-            .build()
-            .map_err(|error| {
-                Error::new(
-                    Code::OUT_OF_MEMORY,
-                    format!("Can't start worker threads: {error}"),
-                )
-            })?;
         Ok(Engine {
-            workers: Arc::new(workers),
+            workers: start_workers(options.threads.min(affordable).max(1))?,
             memory: Pool::root_with(options.memory_limit, options.growth),
             sizes,
             spill: SpillOptions {
@@ -114,6 +103,14 @@ impl Engine {
                 piece_bytes: sizes.work_bytes / 4,
             },
             berths: Berths::new(affordable.max(1)),
+        })
+    }
+
+    /// The same engine with one worker of its own, for a query that a worker waits for.
+    pub fn aside(&self) -> Result<Engine> {
+        Ok(Engine {
+            workers: start_workers(1)?,
+            ..self.clone()
         })
     }
 
@@ -156,4 +153,15 @@ impl Engine {
     pub(crate) fn spawn(&self, task: impl FnOnce() + Send + 'static) {
         self.workers.spawn_fifo(task);
     }
+}
+
+fn start_workers(threads: usize) -> Result<Arc<ThreadPool>> {
+    let workers = ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .thread_name(|index| format!("worker-{index}"))
+        .stack_size(STACK_BYTES);
+    workers.build().map(Arc::new).map_err(|error| {
+        let message = format!("Can't start worker threads: {error}");
+        Error::new(Code::OUT_OF_MEMORY, message)
+    })
 }

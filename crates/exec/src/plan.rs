@@ -6,7 +6,7 @@ use porpoise_functions::aggregate::AggregateCall;
 use porpoise_functions::declare::Stability;
 use porpoise_functions::json_table::JsonTable;
 use porpoise_functions::window::Window;
-use porpoise_functions::{ColumnId, ColumnTable, Expr};
+use porpoise_functions::{ColumnId, ColumnTable, Expr, Subquery};
 use porpoise_types::Collation;
 
 use crate::source::Source;
@@ -18,6 +18,8 @@ pub struct PhysicalPlan {
     pub output: Vec<ColumnId>,
     /// The bodies of [`Op::Shared`], each run at most once. Unused ones are `None`.
     pub shared: Vec<Option<Node>>,
+    /// What its calls of `subquery` run.
+    pub subqueries: Vec<Arc<dyn Subquery>>,
     pub columns: ColumnTable,
     pub node_count: usize,
 }

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::fmt::Debug;
 use std::fs::File;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use porpoise_memory::Pool;
 use porpoise_types::{Control, Error, Settings};
 
 use crate::Expr;
-use crate::scalar::volatile::Generator;
+use crate::scalar::volatile::{Generator, Subquery};
 
 /// MySQL's default `max_error_count`: later warnings are counted but not kept.
 const KEPT_WARNINGS: usize = 1024;
@@ -46,6 +46,8 @@ pub struct Effects {
     pub variables: HashMap<String, Expr>,
     /// The generator of each `RAND(seed)`, by its occurrence.
     pub(crate) generators: HashMap<u64, Generator>,
+    /// What each call of `subquery` runs, by its occurrence.
+    subqueries: HashMap<u64, Weak<dyn Subquery>>,
 }
 
 impl Default for Context {
@@ -85,6 +87,20 @@ impl Context {
             effects: Mutex::default(),
             warnings: Mutex::default(),
         }
+    }
+
+    /// The caller must keep `subquery` until the evaluators have been made.
+    pub fn add_subquery(&self, occurrence: u64, subquery: &Arc<dyn Subquery>) {
+        let subqueries = &mut self.effects.lock().subqueries;
+        subqueries.insert(occurrence, Arc::downgrade(subquery));
+    }
+
+    pub(crate) fn subquery(&self, call: &Expr) -> Option<Arc<dyn Subquery>> {
+        self.effects
+            .lock()
+            .subqueries
+            .get(&call.occurrence)?
+            .upgrade()
     }
 
     pub fn warn(&self, warning: Error) {

@@ -22,3 +22,4 @@ pub use declare::Function;
 pub use eval::{Evaluator, evaluate_constant};
 pub use expr::{ColumnId, ColumnTable, Expr, ExprKind, Form, Written};
 pub use scalar::temporal::COMPUTED_YEAR;
+pub use scalar::volatile::Subquery;

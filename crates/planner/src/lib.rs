@@ -5,6 +5,7 @@ mod catalog;
 mod explain;
 pub mod logical;
 mod physical;
+mod rerun;
 mod rewrite;
 
 pub use bind::{
@@ -32,6 +33,8 @@ pub fn plan(
     engine: &porpoise_exec::Engine,
     rules: Rules,
 ) -> porpoise_types::Result<porpoise_exec::plan::PhysicalPlan> {
+    let subqueries = rerun::prepare(&query, context, engine);
     rewrite::rewrite(&mut query, context, rules)?;
-    physical::lower(query, context, engine, rules)
+    let plan = physical::lower(query, context, engine, rules)?;
+    Ok(porpoise_exec::plan::PhysicalPlan { subqueries, ..plan })
 }

@@ -2,7 +2,7 @@
 
 use porpoise_types::{DataType, Result, Settings, Value};
 
-use crate::Expr;
+use crate::{Context, Expr};
 
 /// A call that is being typed.
 pub struct Binding<'a> {
@@ -38,6 +38,7 @@ pub struct Call<'a> {
     pub settings: &'a Settings,
     /// Off in tests, which compare a kernel's special cases with its general loop.
     pub fast_paths: bool,
+    pub(crate) context: &'a Context,
     pub(crate) taken: Vec<bool>,
 }
 

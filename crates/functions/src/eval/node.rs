@@ -189,6 +189,7 @@ impl Node {
             expr,
             settings: &context.settings,
             fast_paths: context.fast_paths,
+            context,
             taken: vec![false; expr.args().len()],
         };
         let kernel = function.kernel(&mut call)?;

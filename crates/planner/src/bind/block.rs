@@ -9,6 +9,7 @@ use porpoise_functions::{ColumnId, Expr};
 use porpoise_types::Span;
 
 use super::Origin;
+use super::expr::VariableUses;
 use super::rows::Output;
 use crate::logical::{Join, JoinKind, Plan};
 
@@ -49,6 +50,7 @@ pub struct Block {
     pub row_token: Option<(ColumnId, Expr)>,
     /// Whether it is a subquery in an expression, and so evaluated for each row around it.
     pub is_in_expression: bool,
+    pub variable_uses: VariableUses,
     /// What the expression being bound has read of this block, outside aggregates.
     pub uses: Vec<Use>,
     /// How often anything of this block has been referred to.

@@ -133,7 +133,7 @@ pub fn bind_assigned(
     let (_, bound) = bind_statement(|statement| {
         let mut binder = Binder::new(catalog, &context.settings, statement);
         let bound = binder.operand(expr)?.into_scalar_for(target);
-        if !binder.block().pending.is_empty() {
+        if !binder.block().pending.is_empty() || !binder.statement.subqueries.is_empty() {
             return Err(Error::unsupported("a subquery outside a query").at(expr.span));
         }
         bound.map_err(|error| error.at(expr.span))
@@ -146,6 +146,7 @@ pub fn bind_assigned(
 struct Statement {
     columns: ColumnTable,
     shared: Vec<Plan>,
+    subqueries: Vec<logical::RowSubquery>,
     budget: Budget,
     /// The views being expanded, by database and name.
     open_views: Vec<(String, String)>,
@@ -175,6 +176,7 @@ impl Statement {
                 root: rows.plan,
                 output,
                 shared: self.shared,
+                subqueries: self.subqueries,
                 columns: self.columns,
             },
         }

@@ -3,6 +3,7 @@
 //! Names of columns and aliases of the select list ignore letter case. Names of tables do not.
 
 use porpoise_functions::Expr;
+use porpoise_functions::declare::Stability;
 use porpoise_syntax::ast::{ColumnName, TableName};
 use porpoise_types::{Code, Error, Result, Span};
 
@@ -74,6 +75,9 @@ impl Binder<'_> {
         }
         let expr = block.items[index].term.expr.clone();
         self.spend_on_copy(&expr)?;
+        if !is_own && !in_aggregate && expr.stability() == Stability::Interleaved {
+            return self.alias_of_variable(level, expr);
+        }
         Ok(expr)
     }
 }

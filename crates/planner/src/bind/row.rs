@@ -38,7 +38,7 @@ pub fn bind_row(
         let bound = bound.map_err(|error| error.at(expr.span))?;
         Ok((ids, binder.block().finish_term(bound)))
     })?;
-    let query = (!term.subqueries.is_empty()).then(|| {
+    let query = (!term.subqueries.is_empty() || !statement.subqueries.is_empty()).then(|| {
         let id = statement.columns.add("value", term.expr.ty.clone());
         let row = Plan::Values {
             columns: ids,
@@ -48,6 +48,7 @@ pub fn bind_row(
             root: attach(row, term.subqueries).map(vec![(id, term.expr.clone())]),
             output: vec![id],
             shared: statement.shared,
+            subqueries: statement.subqueries,
             columns: statement.columns,
         }
     });

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use porpoise_functions::Expr;
 use porpoise_functions::declare::Param;
 use porpoise_syntax::ast::{self, Ident};
-use porpoise_types::{Collation, DataType, DecimalType, Error, Result, Settings, Value};
+use porpoise_types::{Collation, DataType, DecimalType, Result, Settings, Value};
 
 use super::Binder;
 use super::names::fold;
@@ -112,12 +112,7 @@ impl<'a> Binder<'a> {
     }
 
     fn variable_call(&mut self, function: &str, name: &str, value: Expr) -> Result<Expr> {
-        let level = self.level();
-        if self.blocks[level].is_in_expression && !self.blocks[level - 1].tables.is_empty() {
-            return Err(Error::unsupported(
-                "a subquery with a variable that changes from row to row",
-            ));
-        }
+        self.note_variable_use();
         let name = Expr::literal(Value::bytes(name), DataType::long_text(Collation::SYSTEM));
         self.call(function, vec![name, value])
     }

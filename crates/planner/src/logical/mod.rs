@@ -24,7 +24,20 @@ pub struct Query {
     pub output: Vec<ColumnId>,
     /// The bodies that [`Plan::Shared`] refers to. None is correlated; one may refer to another.
     pub shared: Vec<Plan>,
+    pub subqueries: Vec<RowSubquery>,
     pub columns: ColumnTable,
+}
+
+/// What a call of the function `subquery` runs for each row.
+#[derive(Clone, Debug)]
+pub struct RowSubquery {
+    /// That of the call.
+    pub occurrence: u64,
+    /// The columns that stand for the call's arguments.
+    pub parameters: Vec<ColumnId>,
+    /// It gives one row.
+    pub plan: Plan,
+    pub result: ColumnId,
 }
 
 #[derive(Clone, Debug)]

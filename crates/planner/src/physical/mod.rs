@@ -64,6 +64,7 @@ pub fn lower(
         root,
         output: query.output,
         shared,
+        subqueries: Vec::new(),
         columns: query.columns,
         node_count,
     })

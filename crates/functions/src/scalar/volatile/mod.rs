@@ -3,10 +3,12 @@
 mod effects;
 mod file;
 mod random;
+mod subquery;
 mod unique;
 mod variables;
 
 pub use random::Generator;
+pub use subquery::Subquery;
 
 use crate::Function;
 
@@ -21,6 +23,7 @@ pub const FUNCTIONS: &[Function] = &[
     random::RAND_SEQUENCE,
     random::RAND_UNSEEDED,
     random::RANDOM_BYTES,
+    subquery::SUBQUERY,
     unique::UUID,
     unique::UUID_SHORT,
     variables::ASSIGN,

@@ -8,6 +8,7 @@ mod json;
 mod literal;
 mod operand;
 mod parameter;
+mod rerun;
 mod subquery;
 
 use porpoise_functions::Expr;
@@ -21,6 +22,7 @@ use super::Binder;
 use crate::Variable;
 pub(super) use aggregate::misplaced;
 use operand::Operand;
+pub(super) use rerun::VariableUses;
 
 impl<'a> Binder<'a> {
     pub(super) fn expr(&mut self, expr: &'a ast::Expr) -> Result<Expr> {
@@ -43,10 +45,13 @@ impl<'a> Binder<'a> {
             match &expr.kind {
                 ExprKind::Literal(literal) => binder.literal(literal),
                 ExprKind::Row(fields) => binder.operands(fields).map(Operand::Row),
-                ExprKind::Subquery(query) => binder.scalar_subquery(query, expr.span),
-                _ => binder
-                    .scalar(expr)
-                    .map(|bound| Operand::Scalar(binder.written_at(bound, expr.span))),
+                ExprKind::Subquery(query) => {
+                    binder.around_subquery(|binder| binder.scalar_subquery(query, expr.span))
+                }
+                ExprKind::Exists(_) | ExprKind::InSubquery { .. } | ExprKind::Quantified { .. } => {
+                    binder.around_subquery(|binder| binder.scalar_operand(expr))
+                }
+                _ => binder.scalar_operand(expr),
             }
         });
         Ok(match operand.map_err(|error| error.at(expr.span))? {
@@ -55,6 +60,11 @@ impl<'a> Binder<'a> {
             }
             other => other,
         })
+    }
+
+    fn scalar_operand(&mut self, expr: &'a ast::Expr) -> Result<Operand> {
+        let bound = self.scalar(expr)?;
+        Ok(Operand::Scalar(self.written_at(bound, expr.span)))
     }
 
     /// Notes how an expression was written. A place within a view is none in the statement.

@@ -266,6 +266,7 @@ impl Change<'_> {
         query::start(
             self.session,
             Query {
+                subqueries: Vec::new(),
                 root,
                 output,
                 shared,
