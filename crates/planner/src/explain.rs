@@ -90,6 +90,7 @@ impl<'a> Explainer<'a> {
                     _ => format!("{title}: {}", list(aggregates, |call| self.aggregate(call))),
                 }
             }
+            Op::Sort { keys, .. } if keys.is_empty() => "Keep all rows".to_owned(),
             Op::Sort { keys, limit } => {
                 let name = limit.map_or("Sort".to_owned(), |limit| format!("Top {limit}"));
                 format!("{name}: {}", list(keys, |key| self.sort_key(key)))

@@ -70,6 +70,7 @@ pub enum Plan {
         keys: Vec<(ColumnId, Expr)>,
         aggregates: Vec<(ColumnId, AggregateCall)>,
     },
+    /// Without keys it only holds its rows back until it has them all.
     Sort {
         input: Box<Plan>,
         keys: Vec<SortKey>,

@@ -333,7 +333,9 @@ impl Lowering<'_> {
         wanted: &ColumnSet,
     ) -> Result<Lowered> {
         let input = match input {
-            Plan::Sort { input, keys } if self.optimizes() && per.is_empty() && count > 0 => {
+            Plan::Sort { input, keys }
+                if self.optimizes() && per.is_empty() && count > 0 && !keys.is_empty() =>
+            {
                 let limit = usize::try_from(offset.saturating_add(count)).ok();
                 let top = self.sort(*input, keys, limit, wanted)?;
                 if offset == 0 {

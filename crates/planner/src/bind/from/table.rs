@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use porpoise_exec::source::Source;
 use porpoise_functions::Expr;
+use porpoise_functions::declare::Stability;
 use porpoise_syntax::ast::{self, Ident, TableName};
 use porpoise_types::text::Charset;
 use porpoise_types::{
@@ -185,11 +186,10 @@ impl<'a> Binder<'a> {
         let (mut rows, outer) = self.watching_references(bind)?;
         self.statement.open_derived -= 1;
         name_columns(&mut rows.columns, names)?;
+        if self.statement.variables.any_varies() {
+            rows = stored_for_variables(rows);
+        }
         if !rows.mergeable {
-            if self.statement.variables.any_varies() {
-                // Running values depend on the order in which MySQL would have stored the rows.
-                rows = rows.sorted();
-            }
             rows = self.convert_columns(rows, |_, ty| materialized(ty))?;
         }
         if outer.is_some() {
@@ -198,6 +198,19 @@ impl<'a> Binder<'a> {
         }
         Ok((rows, outer.is_some()))
     }
+}
+
+/// Running values depend on the order in which MySQL stores a table's rows. If the table makes them
+/// itself, it has made them all before the first row is read.
+fn stored_for_variables(mut rows: Rows) -> Rows {
+    let mut assigns = false;
+    let mut look = |node: &Plan| assigns |= Stability::of(node.exprs()) == Stability::Interleaved;
+    rows.plan.walk(&mut look);
+    if assigns {
+        let (input, keys) = (Box::new(rows.plan), std::mem::take(&mut rows.order));
+        (rows.plan, rows.mergeable) = (Plan::Sort { input, keys }, false);
+    }
+    if rows.mergeable { rows } else { rows.sorted() }
 }
 
 /// The type of a temporary table's column for values of `ty`.
