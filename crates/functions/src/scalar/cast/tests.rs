@@ -36,6 +36,7 @@ fn check(from: &DataType, to: &DataType, values: &[Value]) {
         expr: &expr,
         settings: &settings,
         fast_paths: true,
+        context: &context,
         taken: vec![false],
     })
     .unwrap();
