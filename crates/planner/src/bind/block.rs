@@ -6,7 +6,7 @@ use std::ops::Range;
 use porpoise_functions::aggregate::AggregateCall;
 use porpoise_functions::window::Window;
 use porpoise_functions::{ColumnId, Expr};
-use porpoise_types::Span;
+use porpoise_types::{DataType, Span};
 
 use super::Origin;
 use super::expr::VariableUses;
@@ -31,6 +31,8 @@ pub struct Block {
     pub aggregates: Vec<(ColumnId, AggregateCall)>,
     /// The result of each aggregate, by its function, arguments and DISTINCT.
     pub aggregate_ids: HashMap<(&'static str, Vec<Expr>, bool), ColumnId>,
+    /// The results of MIN and MAX of an ENUM or a SET, each with that type.
+    pub extremes_of_members: HashMap<ColumnId, DataType>,
     pub windows: Vec<Window>,
     /// The keys of the windows, which ONLY_FULL_GROUP_BY checks on their own.
     pub window_keys: Vec<Term>,

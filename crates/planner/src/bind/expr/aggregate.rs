@@ -3,7 +3,7 @@
 use porpoise_functions::Expr;
 use porpoise_functions::aggregate::{AggregateCall, AggregateFunction, group_concat};
 use porpoise_syntax::ast::{self, ExprKind, Literal};
-use porpoise_types::{Code, Error, Result};
+use porpoise_types::{Code, DataType, Error, Result};
 
 use super::literal;
 use super::operand::Operand;
@@ -37,12 +37,21 @@ impl<'a> Binder<'a> {
 
         self.type_by_context(function.name, &mut args)?;
         let settings = self.settings;
+        let members = match (function.name, &args[..]) {
+            ("min" | "max", [Operand::Scalar(arg)]) => Some(arg.ty.clone()),
+            _ => None,
+        };
         let bind = |args| function.bind(args, call.distinct, settings);
         let call = match function.name {
             "group_concat" => self.group_concat(call, args)?,
             _ => self.with_arguments(args, bind, |call| &call.args)?,
         };
-        Ok(self.aggregate_result(level, call))
+        let result = self.aggregate_result(level, call);
+        if let Some(ty @ (DataType::Enum(_) | DataType::Set(_))) = members {
+            let extremes = &mut self.blocks[level].extremes_of_members;
+            extremes.extend(result.as_column().zip(Some(ty)));
+        }
+        Ok(result)
     }
 
     /// The arguments, and then the keys of GROUP_CONCAT, where a number stands for an argument.

@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::mem::take;
 
 use porpoise_functions::aggregate::AggregateCall;
+use porpoise_functions::declare::Param;
 use porpoise_functions::{ColumnId, Expr};
 use porpoise_syntax::ast::{self, ExprKind};
-use porpoise_types::Result;
+use porpoise_types::{DataType, Result};
 
 use super::Projection;
 use super::items::lone_input;
@@ -117,6 +118,9 @@ impl<'a> Binder<'a> {
             }
         });
         outcome?;
+        if !key_columns.is_empty() {
+            self.retype_members(projection, groups.is_rollup)?;
+        }
 
         let key_ids: Vec<_> = key_columns.iter().map(|(id, _)| *id).collect();
         let results: Vec<_> = groups.aggregates.iter().map(|(id, _)| *id).collect();
@@ -140,6 +144,21 @@ impl<'a> Binder<'a> {
             dependencies,
             order,
         })
+    }
+
+    /// In MySQL's groups, MIN and MAX of an ENUM or a SET have that type again, and a key under
+    /// ROLLUP has become text. That decides how they sort.
+    fn retype_members(&mut self, projection: &mut Projection, is_rollup: bool) -> Result<()> {
+        let extremes = take(&mut self.block().extremes_of_members);
+        let items = projection.items.iter_mut().map(|item| &mut item.term);
+        for term in items.chain(projection.order.iter_mut().map(|key| &mut key.term)) {
+            if let Some(ty) = term.expr.as_column().and_then(|id| extremes.get(&id)) {
+                term.expr = term.expr.clone().stored_as(ty)?;
+            } else if is_rollup && matches!(term.expr.ty, DataType::Enum(_) | DataType::Set(_)) {
+                term.expr = Param::Text.convert(term.expr.clone(), self.settings)?;
+            }
+        }
+        Ok(())
     }
 
     /// A quotient loses its hidden digits wherever MySQL keeps it in a temporary table: as the
