@@ -1,10 +1,10 @@
 //! Common table expressions.
 
-use super::Generator;
 use super::from::Relation;
 use super::kind::{Kind, TEXT};
 use super::query::{Place, Query};
 use super::scope::{Scope, Value};
+use super::{Generator, note};
 
 /// A recursion's columns take their types from its start, so that casts them to wide ones.
 const CARRIED: [(Kind, &str); 4] = [
@@ -16,11 +16,14 @@ const CARRIED: [(Kind, &str); 4] = [
 
 impl Generator {
     /// Makes its tables known, and gives the clause with a space after it, or nothing.
-    pub(super) fn with(&mut self) -> String {
+    pub(super) fn with(&mut self, around: &Scope) -> String {
         let (mut definitions, mut keyword) = (Vec::new(), "WITH");
         while self.grows(if definitions.is_empty() { 10 } else { 25 }) {
             let name = self.name("cte");
-            let around = Scope::default();
+            let around = match self.dice.chance(30) {
+                true => around.around_subquery(),
+                false => Scope::default(),
+            };
             let (query, names) = self.apart(|it| {
                 if it.dice.chance(35) {
                     keyword = "WITH RECURSIVE";
@@ -30,7 +33,11 @@ impl Generator {
                 let query = it.query(&around, &kinds, Place::Table);
                 it.maybe_renamed(query)
             });
-            definitions.push(format!("{name}{names} AS ({})", query.sql));
+            definitions.push(format!(
+                "{name}{names} AS {}({})",
+                note(around.is_correlated(&query.sql), "correlated CTE"),
+                query.sql
+            ));
             self.tables.push(query.into_table(name));
         }
         match definitions.is_empty() {

@@ -133,6 +133,14 @@ fn clause(keyword: &str, items: &[String]) -> String {
     }
 }
 
+/// A comment that names a form of query in which MySQL has a fault, if the query `has` that form.
+fn note(has: bool, form: &str) -> String {
+    match has {
+        true => format!("/* {form} */ "),
+        false => String::new(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,7 +2,7 @@
 
 use super::kind::Kind;
 use super::scope::{Scope, Table, Value};
-use super::{Case, Generator, clause};
+use super::{Case, Generator, clause, note};
 
 /// Where a query stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -121,7 +121,7 @@ impl Generator {
     pub(super) fn query(&mut self, around: &Scope, kinds: &[Kind], place: Place) -> Query {
         self.apart(|it| {
             let known = it.tables.len();
-            let with = it.apart(Self::with);
+            let with = it.apart(|it| it.with(around));
             let (body, scope) = it.apart(|it| it.body(around, kinds, place));
             let mut query = it.apart(|it| it.sort_and_limit(body, scope, place));
             it.tables.truncate(known);
@@ -138,7 +138,7 @@ impl Generator {
         let query = match self.dice.weighted(&[78, 15, 3, 2, 2]) {
             1 if self.grows(100) => self.set_operation(around, kinds, place),
             2 => self.without_tables(around, kinds),
-            3 if place != Place::Scalar => self.values(kinds, place),
+            3 if place != Place::Scalar => self.values(around, kinds, place),
             4 if place != Place::Scalar => self.table_query(around, kinds),
             _ => return self.select(around, kinds, place),
         };
@@ -149,6 +149,7 @@ impl Generator {
         let operators = ["UNION", "INTERSECT", "EXCEPT"];
         let operator = operators[self.dice.weighted(&[6, 2, 3])];
         let quantifier = self.dice.pick(&[" ALL", "", " ALL", " DISTINCT"]);
+        let is_listed = place == Place::List;
         let place = match place {
             Place::List => place,
             _ => self.dice.pick(&[Place::Table, Place::List]),
@@ -158,11 +159,14 @@ impl Generator {
         let narrower = Vec::from_iter(kinds.iter().map(narrower));
         let right = self.query(around, &narrower, place);
 
-        let sql = format!(
-            "{} {operator}{quantifier} {}",
-            left.operand(),
-            right.operand()
-        );
+        let (first, second) = (left.operand(), right.operand());
+        let is_correlated = around.is_correlated(&first) || around.is_correlated(&second);
+        let notes = note(is_correlated, "correlated set operation")
+            + &note(
+                is_listed && operator != "UNION",
+                "INTERSECT or EXCEPT as a list",
+            );
+        let sql = format!("{first} {operator}{quantifier} {notes}{second}");
         let merges = (operator, quantifier) != ("UNION", " ALL");
         let columns = left.columns.into_iter().zip(right.columns);
         let columns = columns.map(|(left, right)| match merges || right.is_blurred {
@@ -190,14 +194,16 @@ impl Generator {
         }
     }
 
-    fn values(&mut self, kinds: &[Kind], place: Place) -> Query {
-        let scope = Scope::default();
+    fn values(&mut self, around: &Scope, kinds: &[Kind], place: Place) -> Query {
+        let scope = around.with_columns(Vec::new()).deeper();
         let rows = self.several(1, 4, |it| {
             let fields = kinds.iter().map(|&kind| it.expr(&scope, kind));
             format!("ROW({})", Vec::from_iter(fields).join(", "))
         });
         let column = |(at, &kind): (usize, &Kind)| Value::new(format!("column_{at}"), kind);
-        let mut sql = format!("VALUES {}", rows.join(", "));
+        let rows = rows.join(", ");
+        let varies = around.is_correlated(&rows) || rows.contains("SELECT");
+        let mut sql = format!("VALUES {}{rows}", note(varies, "varying VALUES"));
         // MySQL ignores an ORDER BY that follows VALUES directly.
         if place != Place::List {
             sql = format!("SELECT * FROM ({sql}) {}", self.name("t"));
@@ -207,9 +213,10 @@ impl Generator {
 
     fn table_query(&mut self, around: &Scope, kinds: &[Kind]) -> Query {
         let (query, name) = (self.query(around, kinds, Place::Table), self.name("cte"));
+        let mark = note(around.is_correlated(&query.sql), "correlated CTE");
         Query {
             sql: format!(
-                "SELECT * FROM (WITH {name} AS ({}) TABLE {name}) {name}",
+                "SELECT * FROM (WITH {name} AS {mark}({}) TABLE {name}) {name}",
                 query.sql
             ),
             is_simple: true,

@@ -29,7 +29,7 @@ impl Generator {
         let around = self.surroundings(scope);
         let mut sql = self.query(&around, &kinds, place).sql;
         // MySQL refuses most of these unless they are in a derived table.
-        if place == Place::List && sql.contains(" OVER ") {
+        if place == Place::List && (sql.contains(" OVER ") || sql.contains(" WINDOW ")) {
             sql = format!("SELECT * FROM ({sql}) {}", self.name("t"));
         }
         format!("{subject} {operator} ({sql})")

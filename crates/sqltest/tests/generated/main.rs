@@ -5,6 +5,7 @@
 #[path = "../common/client.rs"]
 mod client;
 mod mysql;
+mod mysql_faults;
 mod pair;
 mod reference;
 mod tally;
@@ -18,6 +19,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use mysql::Mysql;
 use pair::{Pair, Verdict};
 use porpoise_session::{Options, Rules, Stress};
+use porpoise_sqltest::answer::Answer;
 use porpoise_sqltest::generator::Schema;
 use reference::Reference;
 use tally::Tally;
@@ -83,22 +85,23 @@ fn compare<R: Reference>(open: impl Fn() -> Result<R, Failed>) -> Result<(), Fai
         for number in 0..QUERIES_PER_SEED {
             let (answer, verdict) = pair.judge(&schema.query(number))?;
             tally.count(&answer);
-            if let Verdict::Agrees = verdict {
-                continue;
-            }
-            match pair.examine(&schema, number, &answer, verdict)? {
-                (_, Verdict::ReferenceIsWrong(fault)) => {
-                    *tally.faults.entry(fault).or_default() += 1
+            let fault = match verdict {
+                Verdict::Agrees => continue,
+                Verdict::ReferenceIsWrong(fault) => Some(fault),
+                Verdict::Differs(_) => {
+                    let report = pair.shrink(&schema, number, &answer)?;
+                    let has_rows = matches!(answer, Answer::Rows(_));
+                    let fault = pair.reference.fault_in(&report).filter(|_| has_rows);
+                    let heading = fault
+                        .as_ref()
+                        .map_or("DIFFERS".into(), |it| format!("MySQL {it}"));
+                    println!("\n-- Seed {seed}, query {number}: {heading}\n{report}");
+                    fault
                 }
-                (case, verdict) => {
-                    tally.differences += 1;
-                    let setup = schema.statements_for(&case.sql).join(";\n");
-                    println!(
-                        "\n-- Seed {seed}, query {number}, shrunk:\n{setup};\n{};",
-                        case.sql
-                    );
-                    println!("-- {}", verdict.to_string().replace('\n', "\n-- "));
-                }
+            };
+            match fault {
+                Some(fault) => *tally.faults.entry(fault).or_default() += 1,
+                None => tally.differences += 1,
             }
         }
     }

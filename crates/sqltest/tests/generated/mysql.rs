@@ -9,26 +9,8 @@ use porpoise_sqltest::answer::Answer;
 use porpoise_sqltest::generator::Case;
 use porpoise_sqltest::script;
 
+use crate::mysql_faults::{FORMS, NEEDLESS_ERRORS, OTHER_PLANS};
 use crate::reference::Reference;
-
-/// Where one of these changes MySQL's answer, it contradicts itself.
-const OTHER_PLANS: [(&str, &str); 4] = [
-    ("without hashing set operations", "hash_set_operations=off"),
-    (
-        "without merging derived tables",
-        "derived_merge=off,derived_condition_pushdown=off",
-    ),
-    ("without semijoins", "semijoin=off,materialization=off"),
-    (
-        "with none of these, nor hash joins",
-        "derived_merge=off,derived_condition_pushdown=off,semijoin=off,\
-      materialization=off,block_nested_loop=off,hash_set_operations=off",
-    ),
-];
-
-/// The errors with which MySQL fails to find a column, a grouping expression or a common table
-/// expression. The generator names only those that are in scope.
-const LOST_NAMES: [u16; 4] = [1054, 1055, 1146, 1247];
 
 pub struct Mysql {
     process: Child,
@@ -61,7 +43,6 @@ impl Reference for Mysql {
         Ok(script::parse(&record)?.remove(0).expected)
     }
 
-    /// docs/compatibility.md lists each of these among MySQL's faults.
     fn fault(
         &mut self,
         case: &Case,
@@ -80,11 +61,17 @@ impl Reference for Mysql {
             }
         }
         Ok(match own {
-            Answer::Error { number, .. } if LOST_NAMES.contains(number) => {
-                Some(format!("refuses a valid name with {number}"))
+            Answer::Error { number, .. } if NEEDLESS_ERRORS.contains(number) => {
+                Some(format!("fails a valid query with {number}"))
             }
             _ => None,
         })
+    }
+
+    fn fault_in(&self, report: &str) -> Option<String> {
+        let shows = |signs: &[&str]| signs.iter().all(|sign| report.contains(sign));
+        let (fault, _) = FORMS.iter().find(|(_, signs)| shows(signs))?;
+        Some((*fault).into())
     }
 }
 

@@ -1,7 +1,5 @@
 //! Asking Porpoise and a reference the same queries.
 
-use std::fmt;
-
 use libtest_mimic::Failed;
 use porpoise_sqltest::answer::Answer;
 use porpoise_sqltest::generator::{Case, Schema};
@@ -49,24 +47,24 @@ impl<R: Reference> Pair<R> {
         Ok((actual, verdict))
     }
 
-    /// Shrinks a query whose difference is not explained yet, and judges what is left of it.
-    pub fn examine(
+    /// A short script that shows a query's difference. `answer` is Porpoise's to the whole query.
+    pub fn shrink(
         &mut self,
         schema: &Schema,
         number: u64,
         answer: &Answer,
-        verdict: Verdict,
-    ) -> Result<(Case, Verdict), Failed> {
-        let Verdict::Differs(_) = verdict else {
-            return Ok((schema.query(number), verdict));
-        };
+    ) -> Result<String, Failed> {
         let differs = |case: &Case| match self.judge(case) {
             Ok((shrunk, Verdict::Differs(_))) => error_number(&shrunk) == error_number(answer),
             _ => false,
         };
         let case = schema.shrink(number, differs);
-        let (_, verdict) = self.judge(&case)?;
-        Ok((case, verdict))
+        let difference = match self.judge(&case)?.1 {
+            Verdict::Differs(difference) => difference.replace('\n', "\n-- "),
+            _ => "the difference did not come again".into(),
+        };
+        let setup = schema.statements_for(&case.sql).join(";\n");
+        Ok(format!("{setup};\n{};\n-- {difference}", case.sql))
     }
 }
 
@@ -74,14 +72,5 @@ fn error_number(answer: &Answer) -> Option<u16> {
     match answer {
         Answer::Error { number, .. } => Some(*number),
         Answer::Done | Answer::Rows(_) => None,
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Verdict::Agrees => write!(f, "the answers agreed when asked again"),
-            Verdict::Differs(text) | Verdict::ReferenceIsWrong(text) => write!(f, "{text}"),
-        }
     }
 }

@@ -20,6 +20,11 @@ pub trait Reference {
         Ok(None)
     }
 
+    /// The known fault of the reference that the report of a shrunk query shows.
+    fn fault_in(&self, _report: &str) -> Option<String> {
+        None
+    }
+
     fn answer(&mut self, case: &Case) -> Result<Answer, Failed> {
         let mut answer = self.ask(&case.sql)?;
         if let (false, Answer::Rows(table)) = (case.is_ordered, &mut answer) {
