@@ -16,7 +16,7 @@ use crate::page_cache;
 
 /// A smaller hole is not worth a system call.
 const LEAST_HOLE: u64 = 64 << 10;
-/// So much of a file's end is not sent to the disk, in the hope that it need never be.
+/// A file is not sent to the disk before it is this long, in the hope that it need never be.
 const UNWRITTEN_BYTES: u64 = 1 << 30;
 const WRITE_STEP: u64 = 16 << 20;
 
@@ -137,8 +137,10 @@ impl SpillFile {
     }
 
     /// Left to itself, the system writes gigabytes in one burst, during which no read is served.
+    /// This goes at twice the pace of the appends until it has caught up.
     fn write_behind(&self, appended: Range<u64>) {
-        let behind = |at: u64| at.saturating_sub(UNWRITTEN_BYTES) / WRITE_STEP * WRITE_STEP;
+        let behind =
+            |at: u64| at.min(2 * at.saturating_sub(UNWRITTEN_BYTES)) / WRITE_STEP * WRITE_STEP;
         page_cache::release(&self.file, behind(appended.start)..behind(appended.end));
     }
 
