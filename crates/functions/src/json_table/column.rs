@@ -83,6 +83,11 @@ impl ValueColumn {
             true if json.kind() != Kind::String || !ty.is_temporal() => (json.0, DataType::Json),
             _ => (&text[..], DataType::long_text(Collation::Utf8mb4Bin)),
         };
+        let moment = (from != DataType::Json).then(|| read_moment(value, &from, ty, settings));
+        let (value, from) = match &moment {
+            Some(Some((moment, from))) => (moment.as_ref(), from),
+            _ => (ValueRef::Bytes(value), &from),
+        };
         let strict = Settings {
             sql_mode: porpoise_types::SqlMode {
                 strict: true,
@@ -90,14 +95,7 @@ impl ValueColumn {
             },
             ..settings.clone()
         };
-        let stored = convert::assign(
-            ValueRef::Bytes(value),
-            &from,
-            &self.field,
-            1,
-            &strict,
-            &mut drop,
-        );
+        let stored = convert::assign(value, from, &self.field, 1, &strict, &mut drop);
         stored.map_err(|error| match error.code() {
             Code::OUT_OF_RANGE_FOR_COLUMN | Code::DATA_TOO_LONG => self.error(
                 3669,
@@ -114,4 +112,20 @@ impl ValueColumn {
             format!("{message} '{}'", self.field.name),
         )
     }
+}
+
+/// The date or time with which `text` begins, for a column of one. What follows, such as the `Z`
+/// of ISO 8601, is no error here.
+fn read_moment(
+    text: &[u8],
+    from: &DataType,
+    column: &DataType,
+    settings: &Settings,
+) -> Option<(Value, DataType)> {
+    let ty = match column {
+        DataType::Time(_) => DataType::Time(6),
+        _ => column.is_temporal().then_some(DataType::DateTime(6))?,
+    };
+    let moment = convert::cast(ValueRef::Bytes(text), from, &ty, settings, &mut drop).ok()?;
+    (!moment.is_null()).then_some((moment, ty))
 }
