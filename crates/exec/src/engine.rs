@@ -106,10 +106,12 @@ impl Engine {
         })
     }
 
-    /// The same engine with one worker of its own, for a query that a worker waits for.
+    /// The same engine on a worker that serves this thread alone. It is for a query that a worker
+    /// waits for, which may be the only one.
     pub fn aside(&self) -> Result<Engine> {
+        thread_local!(static ASIDE: Result<Arc<ThreadPool>> = start_workers(1));
         Ok(Engine {
-            workers: start_workers(1)?,
+            workers: ASIDE.with(Clone::clone)?,
             ..self.clone()
         })
     }

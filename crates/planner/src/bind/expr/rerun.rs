@@ -63,9 +63,7 @@ impl Binder<'_> {
 
     /// A subquery's view of `item`, which reads variables in the select list of block `level`.
     pub(in crate::bind) fn alias_of_variable(&mut self, level: usize, item: Expr) -> Result<Expr> {
-        let mut changes = false;
-        item.walk(&mut |part| changes |= matches!(part.as_call(), Some((":=" | "subquery", _))));
-        if changes {
+        if changes_variables(&item) {
             return Err(Error::unsupported("an assignment's alias in a subquery"));
         }
         let id = self.new_column(&self.label(&item), item.ty.clone());
@@ -73,11 +71,22 @@ impl Binder<'_> {
         Ok(self.statement.columns.expr(id))
     }
 
-    fn rerun(&mut self, plan: Plan, value: Expr, aliases: Vec<(ColumnId, Expr)>) -> Result<Expr> {
+    fn rerun(
+        &mut self,
+        plan: Plan,
+        value: Expr,
+        mut aliases: Vec<(ColumnId, Expr)>,
+    ) -> Result<Expr> {
         self.note_variable_use();
         let result = self.new_column("subquery", value.ty.clone());
         let mut args = vec![Expr::null(value.ty.clone())];
-        let plan = plan.map(vec![(result, value)]);
+        let mut plan = plan.map(vec![(result, value)]);
+        if !any_expr(&plan, changes_variables) {
+            plan.walk_mut(&mut |node| {
+                let exprs = node.exprs_mut().into_iter();
+                exprs.for_each(|expr| self.hoist_variables(expr, &mut aliases));
+            });
+        }
         let mut own = ColumnSet::new();
         plan.walk(&mut |node| own.extend(node.output()));
         let parameters = Vec::from_iter(&plan.reads() - &own);
@@ -94,4 +103,23 @@ impl Binder<'_> {
         });
         Ok(call)
     }
+
+    /// Makes each variable an argument, so that the subquery is planned with its value.
+    fn hoist_variables(&mut self, expr: &mut Expr, arguments: &mut Vec<(ColumnId, Expr)>) {
+        if let Some(("variable", _)) = expr.as_call() {
+            let id = self.new_column(&self.label(expr), expr.ty.clone());
+            arguments.push((id, std::mem::replace(expr, self.statement.columns.expr(id))));
+        }
+        let args = expr.args_mut().iter_mut();
+        args.for_each(|arg| self.hoist_variables(arg, arguments));
+    }
+}
+
+fn any_expr(plan: &Plan, test: fn(&Expr) -> bool) -> bool {
+    plan.exprs().into_iter().any(test) || plan.inputs().iter().any(|it| any_expr(it, test))
+}
+
+fn changes_variables(expr: &Expr) -> bool {
+    matches!(expr.as_call(), Some((":=" | "subquery", _)))
+        || expr.args().iter().any(changes_variables)
 }
