@@ -83,6 +83,16 @@ macro_rules! exprs {
 }
 
 impl Window {
+    /// Whether it has no order, and yet gives each row a value that depends on those before.
+    pub fn shows_arrival(&self) -> bool {
+        let counts_rows = |call: &WindowCall| match &call.function {
+            WindowFunction::Ranking(it) => matches!(it, Ranking::RowNumber | Ranking::Ntile(_)),
+            WindowFunction::Pick(..) => true,
+            WindowFunction::Aggregate(_) => call.frame.iter().any(|it| matches!(it, Edge::Rows(_))),
+        };
+        self.order.is_empty() && self.calls.iter().any(|(_, call)| counts_rows(call))
+    }
+
     pub fn exprs(&self) -> Vec<&Expr> {
         exprs!(self, iter, &)
     }

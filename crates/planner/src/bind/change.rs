@@ -107,6 +107,9 @@ impl<'a> Binder<'a> {
             rows: Rows::new(plan, Vec::new()),
             tables: Vec::new(),
         };
+        if chosen.order_by.is_empty() && self.statement.variables.any_varies() {
+            change.rows.order = input.order;
+        }
         self.enter(Clause::OrderBy);
         for key in self.order_by(&chosen.order_by, false)? {
             let column = self.new_column("order", key.term.expr.ty.clone());

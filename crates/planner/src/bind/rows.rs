@@ -18,6 +18,8 @@ pub struct Rows {
     pub columns: Vec<Output>,
     /// An ORDER BY that `plan` does not carry out yet, because most uses of a query ignore it.
     pub order: Vec<SortKey>,
+    /// Whether MySQL stores the rows in that order, so that even grouping sees it.
+    pub stores_order: bool,
     pub count: Count,
     /// Whether MySQL would merge it into the query around it, rather than store its rows.
     pub mergeable: bool,
@@ -49,6 +51,7 @@ impl Rows {
             plan,
             columns,
             order: Vec::new(),
+            stores_order: false,
             count: Count::Any,
             mergeable: false,
             dependencies: Dependencies::default(),

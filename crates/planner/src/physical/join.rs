@@ -104,7 +104,8 @@ impl Lowering<'_> {
             }
         }
         let left_is_cheaper = self.build_cost(&inputs[0]) < self.build_cost(&inputs[1]);
-        let mut build = if left_is_cheaper && self.optimizes() {
+        let may_reorder = self.optimizes() && (kind == JoinKind::Inner || !self.shows_order);
+        let mut build = if left_is_cheaper && may_reorder {
             Side::Left
         } else {
             Side::Right

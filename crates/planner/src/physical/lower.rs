@@ -28,6 +28,8 @@ pub struct Lowering<'a> {
     pub bodies: Vec<Plan>,
     pub shared: Vec<Option<Lowered>>,
     pub shared_columns: ColumnSet,
+    /// Whether outer joins and subqueries must leave rows in the order of their left input.
+    pub shows_order: bool,
     pub node_count: usize,
 }
 

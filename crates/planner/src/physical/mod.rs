@@ -19,6 +19,7 @@ use lower::Lowering;
 use porpoise_exec::Engine;
 use porpoise_exec::plan::PhysicalPlan;
 use porpoise_functions::Context;
+use porpoise_functions::declare::Stability;
 use porpoise_types::Result;
 
 use crate::Rules;
@@ -30,9 +31,10 @@ pub fn lower(
     engine: &Engine,
     rules: Rules,
 ) -> Result<PhysicalPlan> {
-    let mut joins = false;
+    let (mut joins, mut shows_order) = (false, false);
     for plan in query.shared.iter().chain([&query.root]) {
         plan.walk(&mut |node| joins |= matches!(node, Plan::Join(_)));
+        plan.walk(&mut |node| shows_order |= shows_arrival(node));
     }
     let mut lowering = Lowering {
         shared_columns: shared_columns(&query),
@@ -42,6 +44,7 @@ pub fn lower(
         estimator: Estimator::new(context, engine, joins),
         context,
         rules,
+        shows_order,
         node_count: 0,
     };
     let mut root = lowering
@@ -68,6 +71,12 @@ pub fn lower(
         columns: query.columns,
         node_count,
     })
+}
+
+/// Whether the node's values depend on the order in which its rows arrive.
+fn shows_arrival(node: &Plan) -> bool {
+    Stability::of(node.exprs()) >= Stability::Sequential
+        || matches!(node, Plan::Window { window, .. } if window.shows_arrival())
 }
 
 /// The columns of shared bodies that some use may read.

@@ -38,6 +38,7 @@ pub(super) struct Body {
     index: usize,
     columns: Vec<Output>,
     order: Vec<SortKey>,
+    stores_order: bool,
     dependencies: Dependencies,
 }
 
@@ -83,6 +84,7 @@ impl<'a> Binder<'a> {
                     index: self.share(rows.plan),
                     columns: rows.columns,
                     order: rows.order,
+                    stores_order: rows.stores_order,
                     dependencies: rows.dependencies.condensed(&visible),
                 };
                 self.ctes[index].state = State::Shared(body.clone());
@@ -143,6 +145,7 @@ impl<'a> Binder<'a> {
         };
         Ok(Rows {
             order: body.order,
+            stores_order: body.stores_order,
             dependencies: body.dependencies,
             ..Rows::new(plan, body.columns)
         })

@@ -14,7 +14,7 @@ use super::Binder;
 use super::block::{Clause, Input, Scope, Table};
 use super::dependence::Dependencies;
 use super::names::{fold, not_unique};
-use super::rows::Rows;
+use super::rows::{Count, Rows};
 use crate::logical::{JoinKind, Plan, SortKey};
 pub use cte::Cte;
 
@@ -25,19 +25,30 @@ pub struct Joined {
     pub plan: Plan,
     pub scope: Scope,
     pub dependencies: Dependencies,
-    /// The ORDER BY of a lone derived table, which a simple enough query takes over.
+    /// The order of the table that leads, which a simple enough query takes over: the ORDER BY of
+    /// a derived one or, where variables can show it, the clustered key of a stored one.
     pub order: Vec<SortKey>,
+    pub stores_order: bool,
+    /// Whether it has at most one row.
+    pub is_single: bool,
 }
 
 impl Joined {
     /// Has all the columns of both sides in scope.
     fn join(mut self, kind: JoinKind, right: Joined, conditions: Vec<Expr>) -> Joined {
         self.dependencies.extend(right.dependencies);
+        let (order, stores_order) = match kind {
+            JoinKind::Inner if self.is_single => (right.order, right.stores_order),
+            JoinKind::Inner if !right.is_single => (Vec::new(), false),
+            _ => (self.order, self.stores_order),
+        };
         Joined {
             plan: self.plan.join(kind, right.plan, conditions),
             scope: self.scope.with(&right.scope),
             dependencies: self.dependencies,
-            order: Vec::new(),
+            order,
+            stores_order,
+            is_single: self.is_single && right.is_single,
         }
     }
 }
@@ -51,6 +62,8 @@ impl<'a> Binder<'a> {
                 scope: Scope::default(),
                 dependencies: Dependencies::default(),
                 order: Vec::new(),
+                stores_order: false,
+                is_single: true,
             });
         };
         let mut joined = self.table(first, &Scope::default())?;
@@ -141,6 +154,8 @@ impl<'a> Binder<'a> {
             },
             dependencies: rows.dependencies,
             order: rows.order,
+            stores_order: rows.stores_order,
+            is_single: rows.count != Count::Any,
         })
     }
 }

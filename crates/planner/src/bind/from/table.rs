@@ -17,7 +17,7 @@ use crate::bind::names::{fold, no_database};
 use crate::bind::query::Purpose;
 use crate::bind::rows::{Output, Rows};
 use crate::bind::{Binder, Origin};
-use crate::logical::{Plan, Scan};
+use crate::logical::{Plan, Scan, SortKey};
 use crate::{ROW_ID, Relation, View};
 
 impl<'a> Binder<'a> {
@@ -137,6 +137,17 @@ impl<'a> Binder<'a> {
     }
 
     fn add_keys(&self, rows: &mut Rows, keys: Vec<Vec<usize>>) {
+        let is_clustered = |key: &&Vec<usize>| key.iter().all(|&at| !rows.columns[at].nullable);
+        if self.statement.variables.any_varies()
+            && let Some(key) = keys.iter().find(is_clustered)
+        {
+            let ascending = |&at: &usize| SortKey {
+                column: rows.columns[at].id,
+                descending: false,
+                collation: None,
+            };
+            rows.order = key.iter().map(ascending).collect();
+        }
         for key in keys {
             let parts = || key.iter().map(|&position| &rows.columns[position]);
             let nullable = parts()
@@ -190,6 +201,7 @@ impl<'a> Binder<'a> {
             rows = stored_for_variables(rows);
         }
         if !rows.mergeable {
+            rows.stores_order = true;
             rows = self.convert_columns(rows, |_, ty| materialized(ty))?;
         }
         if outer.is_some() {

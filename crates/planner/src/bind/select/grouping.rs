@@ -143,6 +143,8 @@ impl<'a> Binder<'a> {
             scope: input.scope,
             dependencies,
             order,
+            stores_order: false,
+            is_single: false,
         })
     }
 

@@ -3,6 +3,7 @@
 //! Whether it is grouped is known only when all its clauses are bound, since a subquery may hold
 //! one of its aggregates. So they are bound first, and the plan is put together afterwards.
 
+mod arrival;
 mod grouping;
 mod items;
 mod order;
@@ -103,7 +104,6 @@ impl<'a> Binder<'a> {
         self.enter(Clause::Where);
         let filter = self.conditions(select.filter.as_ref())?;
         filter.facts.apply_to_all(&mut input.dependencies);
-        input.plan = filter.filter(input.plan);
         let keys = self.group_by(&select.group_by)?;
         self.enter(Clause::Having);
         let having = self.conditions(select.having.as_ref())?;
@@ -118,6 +118,8 @@ impl<'a> Binder<'a> {
             windows: take(&mut self.block().windows),
             is_kept: is_grouped || select.distinct,
         };
+        self.order_input(&mut input, &filter, &mut projection);
+        input.plan = filter.filter(input.plan);
         let is_one_group = is_grouped && keys.is_empty();
         if is_one_group {
             projection.order.clear();
@@ -179,18 +181,21 @@ impl<'a> Binder<'a> {
         let terms = order.iter_mut().map(|key| &mut key.term);
         let plan = attach(plan, after_windows.sift(terms));
 
-        let is_kept = is_kept || !windows.is_empty();
-        let plan = match windows.iter().any(|window| window.order.is_empty()) {
+        let mut computed = Computed::default();
+        let mut plan = match windows.iter().any(|window| window.order.is_empty()) {
             true => plan.sort(input.order.clone()),
             false => plan,
         };
+        if !is_kept {
+            plan = self.order_for_windows(plan, &windows, &order, &mut computed)?;
+        }
+        let is_kept = is_kept || !windows.is_empty();
         if !windows.is_empty() {
             input.order.clear();
         }
         let plan = windows.into_iter().fold(plan, Plan::window);
         let plan = attach(plan, after_windows.subqueries);
 
-        let mut computed = Computed::default();
         let mut columns = Vec::new();
         for item in items {
             let expr = if distinct {
@@ -205,26 +210,10 @@ impl<'a> Binder<'a> {
                 origin: item.origin,
             });
         }
-        let mut sort_keys = if order.is_empty() {
-            input.order
-        } else {
-            Vec::new()
+        let mut sort_keys = match order.is_empty() {
+            true => input.order,
+            false => self.sort_keys(&order, &mut computed)?,
         };
-        for key in order.into_iter().filter(|key| !key.term.expr.is_constant()) {
-            let expr = self.sortable(key.term.expr)?;
-            let (expr, collation) = match order::only_collated(&expr) {
-                Some(text) if !computed.ids.contains_key(&expr) => {
-                    (text.clone(), Some(expr.ty.collation()))
-                }
-                _ => (expr, None),
-            };
-            let label = self.label(&expr);
-            sort_keys.push(SortKey {
-                column: self.compute(stored(expr)?, &label, &mut computed),
-                descending: key.descending,
-                collation,
-            });
-        }
 
         let mut dependencies = input.dependencies;
         for (id, expr) in &computed.columns {
@@ -243,6 +232,26 @@ impl<'a> Binder<'a> {
             dependencies,
             ..Rows::new(plan, columns)
         })
+    }
+
+    fn sort_keys(&mut self, order: &[OrderKey], computed: &mut Computed) -> Result<Vec<SortKey>> {
+        let mut sort_keys = Vec::new();
+        for key in order.iter().filter(|key| !key.term.expr.is_constant()) {
+            let expr = self.sortable(key.term.expr.clone())?;
+            let (expr, collation) = match order::only_collated(&expr) {
+                Some(text) if !computed.ids.contains_key(&expr) => {
+                    (text.clone(), Some(expr.ty.collation()))
+                }
+                _ => (expr, None),
+            };
+            let label = self.label(&expr);
+            sort_keys.push(SortKey {
+                column: self.compute(stored(expr)?, &label, computed),
+                descending: key.descending,
+                collation,
+            });
+        }
+        Ok(sort_keys)
     }
 
     /// A column of this block that holds `expr`.
