@@ -11,6 +11,8 @@ use super::fault::Fault;
 
 /// Of one search. MySQL's default `regexp_time_limit` allows 320,000, but counts fewer kinds.
 const MAX_STEPS: usize = 4_000_000;
+/// A long text gets this many more for each byte, as merely passing over it takes some.
+const STEPS_PER_BYTE: usize = 4;
 /// How often all the searches of a text may look at it: a sum, and more for each byte.
 const MAX_READS: (usize, usize) = (16 << 20, 64);
 
@@ -22,6 +24,8 @@ const MAX_STACK_BYTES: usize = 64 << 20;
 
 pub struct Backtracker {
     regex: Regex,
+    /// That of its [dialect](super::translate::Dialect::reach).
+    pub reach: usize,
     program_bytes: usize,
     /// Of the longest search so far, whose stack the library keeps.
     most_reads: usize,
@@ -30,17 +34,18 @@ pub struct Backtracker {
 }
 
 impl Backtracker {
-    pub fn new(source: String, is_rationed: bool) -> Result<Backtracker> {
+    pub fn new(source: String, reach: usize, is_rationed: bool) -> Result<Backtracker> {
         let groups = source.matches('(').count();
         let program_bytes = source.len() * BYTES_PER_SOURCE_BYTE + groups * BYTES_PER_GROUP;
         let regex = RegexOptionsBuilder::new()
             .allow_input_assertion_overrides(true)
-            .backtrack_limit(MAX_STEPS)
+            .backtrack_limit(MAX_STEPS + STEPS_PER_BYTE * reach)
             .delegate_size_limit(MAX_AUTOMATON_BYTES)
             .build(source)
             .map_err(failure)?;
         Ok(Backtracker {
             regex,
+            reach,
             program_bytes,
             most_reads: 0,
             is_rationed,

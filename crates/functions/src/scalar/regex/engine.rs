@@ -7,7 +7,7 @@ use porpoise_types::{Control, Result};
 
 use super::automaton::Automaton;
 use super::backtracker::Backtracker;
-use super::limits::scans_uncounted;
+use super::limits::{check_look_behinds, scans_uncounted};
 use super::stepper::Trail;
 use super::syntax::Node;
 use super::translate::{Dialect, translate};
@@ -42,7 +42,8 @@ impl Engine {
         let source = translate(root, dialect)?;
         let compiler = memory.reserve(source.len() * COMPILER_BYTES)?;
         if dialect.backtracks {
-            let backtracker = Backtracker::new(source, !scans_uncounted(root))?;
+            check_look_behinds(root)?;
+            let backtracker = Backtracker::new(source, dialect.reach, !scans_uncounted(root))?;
             return Ok(Engine::Backtracker(Box::new(backtracker)));
         }
         if let Some(automaton) = Automaton::new(source) {
@@ -54,6 +55,12 @@ impl Engine {
             ..dialect
         };
         Engine::new(root, backtracking, memory)
+    }
+
+    /// Whether its limits are those for a text of this dialect.
+    #[inline]
+    pub fn suits(&self, dialect: Dialect) -> bool {
+        !matches!(self, Engine::Backtracker(it) if it.reach != dialect.reach)
     }
 
     /// Its size, which grows as it searches.

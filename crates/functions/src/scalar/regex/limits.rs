@@ -5,14 +5,22 @@ use std::sync::LazyLock;
 use porpoise_types::{Error, Result};
 
 use super::classes::{self, Class, MARKS};
+use super::fault::too_large;
 use super::fold::{Expansion, add_cases, fold, respelled};
 use super::syntax::{Assertion, Group, Node, Quantifier};
 use super::translate::{Dialect, Repertoire};
+
+/// A longer text gets a backtracker with limits of its own.
+const MAX_SHORT_TEXT: usize = 256 << 10;
+const MAX_CAPTURE_TABLE_BYTES: usize = 8 << 20;
+/// An automaton keeps both ends of each group for each state, before and after a step.
+const BYTES_PER_STATE_AND_GROUP: usize = 4 * size_of::<usize>();
 
 /// What in a text keeps an automaton from searching it for a pattern.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     anything: bool,
+    any_unicode: bool,
     final_break: bool,
     /// Any line break but a line feed.
     odd_break: bool,
@@ -26,7 +34,8 @@ impl Limits {
             root.has(&|node| matches!(node, Node::Assertion(it) if test(*it)))
         };
         Limits {
-            anything: root.has(&needs_backtracking),
+            anything: root.has(&needs_backtracking) || has_large_capture_table(root, true),
+            any_unicode: has_large_capture_table(root, false),
             final_break: asserts(|it| matches!(it, LastLineEnd { .. } | LineStart { unix: false })),
             odd_break: root.has(&|node| matches!(node, Node::SetOrCrLf(_)))
                 || asserts(|it| matches!(it, LineStart { unix: false } | LineEnd { unix: false })),
@@ -45,12 +54,18 @@ impl Limits {
             Repertoire::Unicode
         };
         let backtracks = self.anything
+            || (self.any_unicode && repertoire != Repertoire::Ascii)
             || repertoire == Repertoire::Marked
             || (self.final_break && ends_with_break(text))
             || (self.odd_break && has_odd_break(text));
+        let reach = match text.len() {
+            ..=MAX_SHORT_TEXT => 0,
+            length => length.next_power_of_two(),
+        };
         Dialect {
             repertoire,
             backtracks,
+            reach,
         }
     }
 }
@@ -62,6 +77,46 @@ fn needs_backtracking(node: &Node) -> bool {
         Node::Repeat(quantifier, body) => quantifier.loops() && body.may_be_empty(),
         Node::BackReference { .. } | Node::Assertion(Assertion::PreviousMatchEnd) => true,
         _ => false,
+    }
+}
+
+/// Whether an automaton would take too much memory to keep track of the groups.
+fn has_large_capture_table(node: &Node, is_ascii: bool) -> bool {
+    let (states, groups) = states_and_groups(node, is_ascii);
+    states.saturating_mul(groups) > MAX_CAPTURE_TABLE_BYTES / BYTES_PER_STATE_AND_GROUP
+}
+
+/// About how many states an automaton has, and how many capture groups.
+fn states_and_groups(node: &Node, is_ascii: bool) -> (usize, usize) {
+    let inner = |node| states_and_groups(node, is_ascii);
+    let sum = |a: (usize, usize), b: (usize, usize)| (a.0.saturating_add(b.0), a.1 + b.1);
+    match node {
+        Node::Text(text) => (text.len(), 0),
+        Node::Folded(text) => (2 * text.len(), 0),
+        Node::Set(_) | Node::SetOrCrLf(_) if is_ascii => (1, 0),
+        Node::Set(class) | Node::SetOrCrLf(class) => (class.iter().count() / 2 + 1, 0),
+        Node::Assertion(_) | Node::BackReference { .. } => (1, 0),
+        Node::Sequence(nodes) | Node::Alternatives(nodes) => {
+            nodes.iter().map(inner).fold((1, 0), sum)
+        }
+        Node::Group(kind, body) => {
+            let own = (2, usize::from(*kind == Group::Capture));
+            sum(own, inner(body))
+        }
+        Node::Repeat(quantifier, body) => {
+            let (states, groups) = sum((1, 0), inner(body));
+            let copies = quantifier.max.unwrap_or(quantifier.min).max(1);
+            (states.saturating_mul(copies as usize), groups)
+        }
+    }
+}
+
+/// Even the backtracker leaves a look-behind to an automaton.
+pub fn check_look_behinds(root: &Node) -> Result<()> {
+    let is_large = |node: &Node| matches!(node, Node::Group(Group::Behind { .. }, body) if has_large_capture_table(body, false));
+    match root.has(&is_large) {
+        true => Err(too_large()),
+        false => Ok(()),
     }
 }
 

@@ -198,6 +198,7 @@ impl Matcher {
         let dialect = self.limits.dialect(text, context.fast_paths);
         let root = &self.pattern.root;
         let slot = &mut self.engines[dialect.repertoire as usize][usize::from(dialect.backtracks)];
+        slot.take_if(|engine| !engine.suits(dialect));
         let engine = match slot {
             Some(engine) => engine,
             None => {

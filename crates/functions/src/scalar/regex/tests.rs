@@ -52,3 +52,16 @@ fn the_searches_of_a_text_share_a_limit_on_backtracking() {
     let error = replace(&"a".repeat(20_000), "[ac]*+b|a", "x").unwrap_err();
     assert_eq!(error.code().number, 3699);
 }
+
+#[test]
+fn thousands_of_groups_need_no_table_for_each_state() {
+    for group in ["(a?)", "(a)", "(a|b)"] {
+        let replaced = replace(&"a".repeat(2000), &format!("^{}", group.repeat(2000)), "$1");
+        assert_eq!(replaced.unwrap(), Value::bytes("a"), "{group}");
+    }
+    let behind = format!("(?<={})b", "(a)".repeat(2000));
+    assert_eq!(
+        replace("ab", &behind, "$1").unwrap_err().code().number,
+        1235
+    );
+}

@@ -16,6 +16,8 @@ const NOT_INSIDE_CRLF: &str = r"(?!(?<=\r)\n)";
 /// Matches nothing, and costs one step of backtracking. With it in each turn of each loop, the
 /// limit on those steps bounds all the work.
 const STEP: &str = "(?!(*FAIL))";
+/// The turns of a loop that share one entry of the backtracker's stack, in a long text.
+const STRIDE: u32 = 128;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
@@ -23,6 +25,8 @@ pub struct Dialect {
     /// Without backtracking, line breaks and word boundaries are right only in some texts. See
     /// [`Limits`](super::limits::Limits).
     pub backtracks: bool,
+    /// For long texts, a power of two that bounds their length. Otherwise 0.
+    pub reach: usize,
 }
 
 /// The characters that the texts may have.
@@ -117,6 +121,10 @@ impl Writer {
             Group::Behind { negated: false } => "(?<=",
             Group::Behind { negated: true } => "(?<!",
         };
+        // That keeps the library from handing the group to an automaton, with its capture table.
+        if kind == Group::Capture && self.counts_steps {
+            self.out += STEP;
+        }
         // The loops of a look-behind are bounded, and are searched backwards if they are plain.
         let outer = self.counts_steps;
         self.counts_steps &= !matches!(kind, Group::Behind { .. });
@@ -125,7 +133,27 @@ impl Writer {
         self.out += ")";
     }
 
-    fn repeat(&mut self, Quantifier { min, max, lazy }: Quantifier, body: &Node) {
+    /// The backtracker's stack has a fixed depth. So in a long text, a greedy loop over a class
+    /// takes whole strides and then the rest, which tries the same lengths in the same order.
+    fn repeat(&mut self, quantifier: Quantifier, body: &Node) {
+        let is_greedy = quantifier.max.is_none() && !quantifier.lazy;
+        let is_class = matches!(body, Node::Set(_) | Node::SetOrCrLf(_));
+        if !(self.counts_steps && self.dialect.reach > 0 && is_greedy && is_class) {
+            return self.turns(quantifier, body);
+        }
+        let between = |min: u32, max| Quantifier {
+            min,
+            max: Some(max),
+            lazy: false,
+        };
+        self.out += "(?:";
+        self.turns(between(STRIDE, STRIDE), body);
+        self.out += ")*";
+        let rest = between(quantifier.min, quantifier.min.saturating_add(STRIDE - 1));
+        self.turns(rest, body);
+    }
+
+    fn turns(&mut self, Quantifier { min, max, lazy }: Quantifier, body: &Node) {
         self.out += "(?:";
         if self.counts_steps {
             self.out += STEP;
