@@ -47,6 +47,11 @@ impl Binder<'_> {
         }
     }
 
+    /// Keeps the test that is being bound in its place, since its operand uses such variables.
+    pub(super) fn rerun_for_each_row(&mut self) {
+        self.block().variable_uses.direct = true;
+    }
+
     pub(in crate::bind) fn note_variable_use(&mut self) {
         let Some((own, outer)) = self.blocks.split_last_mut() else {
             return;

@@ -1,5 +1,6 @@
 //! Subqueries in expressions. Each becomes a join, and the expression reads its columns.
 
+use porpoise_functions::declare::Stability;
 use porpoise_functions::{ColumnId, Expr};
 use porpoise_syntax::ast::{self, CompareOp, QueryBody};
 use porpoise_types::{DataType, Error, Result, Span};
@@ -90,6 +91,9 @@ impl<'a> Binder<'a> {
     fn draw_once(&mut self, operand: &mut Operand, drawn: &mut Vec<(ColumnId, Expr)>) {
         match operand {
             Operand::Scalar(value) if value.is_volatile() => {
+                if value.stability() == Stability::Interleaved {
+                    self.rerun_for_each_row();
+                }
                 let id = self
                     .statement
                     .columns

@@ -67,7 +67,11 @@ impl AfterWindows {
     fn sift<'t>(&mut self, terms: impl Iterator<Item = &'t mut Term>) -> Vec<Subquery> {
         let mut early = Vec::new();
         for subquery in terms.flat_map(|term| take(&mut term.subqueries)) {
-            if subquery.test.iter().any(|it| reads_any(it, &self.columns)) {
+            let drawn = subquery.drawn.iter().map(|(_, value)| value);
+            if drawn
+                .chain(&subquery.test)
+                .any(|it| reads_any(it, &self.columns))
+            {
                 self.columns.extend(&subquery.results);
                 self.subqueries.push(subquery);
             } else {
