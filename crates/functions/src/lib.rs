@@ -14,6 +14,7 @@ pub mod json_table;
 pub mod reference;
 pub mod registry;
 mod scalar;
+pub mod session;
 pub mod unify;
 pub mod window;
 

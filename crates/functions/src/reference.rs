@@ -2,7 +2,7 @@
 
 use crate::declare::{Param, PushDown};
 use crate::scalar::FAMILIES;
-use crate::{Function, aggregate};
+use crate::{Function, aggregate, session};
 
 const PREAMBLE: &str = "\
 # Functions
@@ -23,7 +23,13 @@ pub fn markdown() -> String {
         lines.extend(functions.into_iter().flat_map(entry));
         lines.push(String::new());
     }
-    lines.push("## Aggregates\n".to_owned());
+    lines.push("## The session\n".to_owned());
+    for function in session::FUNCTIONS {
+        let name = function.names[0].to_uppercase();
+        let also = aliases(function.names.iter().copied());
+        lines.push(format!("- **`{name}()`** {}{also}", function.description));
+    }
+    lines.push("\n## Aggregates\n".to_owned());
     for function in aggregate::functions() {
         let name = function.name.to_uppercase();
         lines.push(format!("- **`{name}`** {}", function.description));
@@ -33,11 +39,7 @@ pub fn markdown() -> String {
 
 fn entry(function: &Function) -> Vec<String> {
     let mut line = format!("- **`{}`** {}", signature(function), function.description());
-    let quote = |name: &str| format!("`{}`", name.to_uppercase());
-    let aliases: Vec<String> = function.names().skip(1).map(quote).collect();
-    if !aliases.is_empty() {
-        line += &format!(" Also {}.", aliases.join(", "));
-    }
+    line += &aliases(function.names());
     if let PushDown::MysqlBefore((major, minor)) = function.pushed_to() {
         line += &format!(" MySQL {major}.{minor} differs.");
     }
@@ -49,6 +51,16 @@ fn entry(function: &Function) -> Vec<String> {
             value => format!("  - `{expression}` is `{}`", value.replace('\n', "\\n")),
         });
     [line].into_iter().chain(examples).collect()
+}
+
+/// A sentence about all the names but the first.
+fn aliases<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let quote = |name: &str| format!("`{}`", name.to_uppercase());
+    let others: Vec<String> = names.skip(1).map(quote).collect();
+    match others.is_empty() {
+        true => String::new(),
+        false => format!(" Also {}.", others.join(", ")),
+    }
 }
 
 /// Operators, and functions with a syntax of their own, are shown by their examples.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use porpoise_exec::source::Source;
 use porpoise_functions::Expr;
+use porpoise_functions::session::SessionValue;
 use porpoise_syntax::ast;
 use porpoise_types::{Collation, Error, Result};
 
@@ -32,9 +33,8 @@ pub trait Catalog {
     /// A variable's value, as a literal.
     fn variable(&self, variable: Variable<'_>) -> Result<Expr>;
 
-    /// The value of a function that describes the session, such as `database` or `version`.
-    /// `None` for any other lower-case name.
-    fn session_value(&self, function: &str) -> Result<Option<Expr>>;
+    /// The value of a function that describes the session, such as `DATABASE()`.
+    fn session_value(&self, value: SessionValue) -> Result<Expr>;
 }
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use porpoise_exec::source::Source;
 use porpoise_functions::Expr;
+use porpoise_functions::session::SessionValue;
 use porpoise_planner::{Catalog, Origin, Relation, Variable};
 use porpoise_storage::catalog::{self, Entry, Name};
 use porpoise_storage::store::LockMode;
@@ -236,27 +237,26 @@ impl Catalog for Scope<'_> {
         }
     }
 
-    fn session_value(&self, function: &str) -> Result<Option<Expr>> {
+    fn session_value(&self, value: SessionValue) -> Result<Expr> {
         let session = self.session;
         let unsigned = |value: u64| Expr::literal(Value::int(value), DataType::UNSIGNED_BIGINT);
         let signed = |value: i64| Expr::literal(Value::int(value), DataType::BIGINT);
-        Ok(Some(match function {
-            "connection_id" => unsigned(session.id().into()),
-            "current_role" => described(Some("NONE"), TextKind::Large, 48 << 20),
-            "current_user" | "session_user" | "system_user" | "user" => {
-                described(Some("root@localhost"), TextKind::Varying, 288)
+        Ok(match value {
+            SessionValue::ConnectionId => unsigned(session.id().into()),
+            SessionValue::CurrentRole => described(Some("NONE"), TextKind::Large, 48 << 20),
+            SessionValue::User => described(Some("root@localhost"), TextKind::Varying, 288),
+            SessionValue::Database => described(session.current_database(), TextKind::Varying, 64),
+            SessionValue::FoundRows => {
+                signed(session.found_rows.get(&session.diagnostics)?.cast_signed())
             }
-            "database" | "schema" => described(session.current_database(), TextKind::Varying, 64),
-            "found_rows" => signed(session.found_rows.get(&session.diagnostics)?.cast_signed()),
-            "icu_version" => Expr {
+            SessionValue::IcuVersion => Expr {
                 nullable: false,
                 ..described(Some(ICU_VERSION), TextKind::Varying, 4)
             },
-            "last_insert_id" => unsigned(session.last_insert_id),
-            "roles_graphml" => described(Some(ROLES_GRAPHML), TextKind::Large, 48 << 20),
-            "row_count" => signed(session.row_count),
-            "version" => system_text(Some(VERSION)),
-            _ => return Ok(None),
-        }))
+            SessionValue::LastInsertId => unsigned(session.last_insert_id),
+            SessionValue::RolesGraphml => described(Some(ROLES_GRAPHML), TextKind::Large, 48 << 20),
+            SessionValue::RowCount => signed(session.row_count),
+            SessionValue::Version => system_text(Some(VERSION)),
+        })
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use porpoise_functions::{Expr, Function, aggregate, registry};
+use porpoise_functions::{Expr, Function, aggregate, registry, session};
 use porpoise_syntax::ast;
 use porpoise_types::{Code, Error, Result};
 
@@ -38,9 +38,9 @@ impl<'a> Binder<'a> {
         if let Some(function) = aggregate::find(name) {
             return self.aggregate(function, call);
         }
-        if let Some(value) = self.catalog.session_value(name)? {
+        if let Some(value) = session::find(name) {
             return if call.args.is_empty() {
-                Ok(value)
+                self.catalog.session_value(value)
             } else {
                 Err(wrong_count(name))
             };
