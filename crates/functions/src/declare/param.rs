@@ -5,6 +5,7 @@ use porpoise_types::{
     Coercibility, Collation, DataType, DecimalType, Result, Settings, TextKind, TextType, Value,
 };
 
+use crate::scalar::cast::TextOrigin;
 use crate::{Expr, ExprKind, Form};
 
 /// What a parameter accepts. Any other argument is converted as MySQL converts it.
@@ -59,7 +60,9 @@ fn integer(arg: Expr, settings: &Settings) -> Result<Expr> {
         (DataType::Bit(_) | DataType::Decimal(DecimalType { unsigned: true, .. }), _) => {
             arg.cast(&DataType::UNSIGNED_BIGINT)
         }
-        (DataType::Text(_), _) if !is_computed => Expr::call("as_integer", vec![arg], settings),
+        (DataType::Text(_), _) if !is_computed || TextOrigin::is_lenient(&arg) => {
+            Expr::call("as_integer", vec![arg], settings)
+        }
         (DataType::Float(_) | DataType::Double(_), _) if is_computed => {
             Expr::call("as_integer", vec![arg], settings)
         }

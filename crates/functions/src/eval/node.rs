@@ -95,7 +95,7 @@ impl Node {
         context: &Context,
         may_share: bool,
     ) -> Result<Node> {
-        if let Some(read) = expr.read_through_case() {
+        if let Some(read) = expr.read_through_choice() {
             return Node::compile_part(&read, layout, context, may_share);
         }
         let shares = may_share && repeated::has_copies(expr);

@@ -1,18 +1,52 @@
-//! Converting the result that a CASE chose, and not its value in the type common to all results.
+//! Converting the result that a choice picked, and not its value in the type common to all results.
 //!
 //! `IF(1, date, 0)` is a string, yet MySQL reads it as the number 20200102 and not as 2020.
 
 use porpoise_types::{DataType, Lane};
 
+use crate::scalar::comparison::extreme::winning_date;
 use crate::{Expr, ExprKind, Form, registry};
 
 impl Expr {
-    /// If this converts a CASE to a number or a time and that loses something, the CASE that
-    /// converts each of its results instead.
-    pub fn read_through_case(&self) -> Option<Expr> {
-        let (name @ ("cast" | "as_integer"), [case]) = self.as_call()? else {
+    /// If this converts a choice to a number or a time and that loses something, the expression
+    /// that converts what was chosen instead.
+    pub fn read_through_choice(&self) -> Option<Expr> {
+        let (name @ ("cast" | "as_integer"), [choice]) = self.as_call()? else {
             return None;
         };
+        match choice.kind {
+            ExprKind::Form(Form::Case, _) => self.read_through_case(name, choice),
+            ExprKind::Form(Form::Coalesce, _) if self.ty.is_numeric() => match winning_date(choice)
+            {
+                Some(date) => self.applied_to(name, date),
+                None => self.read_through_coalesce(name, choice),
+            },
+            _ => None,
+        }
+    }
+
+    /// This conversion, of another value.
+    fn applied_to(&self, name: &str, source: Expr) -> Option<Expr> {
+        let call = ExprKind::Call(registry::find(name)?, vec![source]);
+        Some(Expr::new(call, self.ty.clone(), self.nullable))
+    }
+
+    /// A DATE among DATETIMEs gains its time of day only when it is read as an integer.
+    fn read_through_coalesce(&self, name: &str, coalesce: &Expr) -> Option<Expr> {
+        fn date(arg: &Expr) -> Option<&Expr> {
+            arg.widened_from().filter(|it| it.ty == DataType::Date)
+        }
+        let args = coalesce.args();
+        let has_date = coalesce.ty.is_temporal() && args.iter().any(|arg| date(arg).is_some());
+        if !has_date || matches!(self.ty, DataType::Int(_)) {
+            return None;
+        }
+        let read = |arg| self.applied_to(name, date(arg).unwrap_or(arg).clone());
+        let args = args.iter().map(read).collect::<Option<_>>()?;
+        Some(Expr::coalesce(args, self.ty.clone()))
+    }
+
+    fn read_through_case(&self, name: &str, case: &Expr) -> Option<Expr> {
         let is_integer = matches!(self.ty, DataType::Int(_));
         // CAST ... AS SIGNED reads whatever is typed as a string as that string.
         let reads_text = name == "cast" && is_integer && matches!(case.ty, DataType::Text(_));
@@ -29,8 +63,7 @@ impl Expr {
             } else {
                 name
             };
-            let call = ExprKind::Call(registry::find(name)?, vec![source]);
-            *result = Expr::new(call, self.ty.clone(), self.nullable);
+            *result = self.applied_to(name, source)?;
         }
         (read.ty, read.nullable) = (self.ty.clone(), self.nullable);
         Some(read)

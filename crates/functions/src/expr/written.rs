@@ -18,6 +18,7 @@ pub struct Written {
     is_variable: bool,
     is_widening: bool,
     is_parameter: bool,
+    result_of: Option<&'static str>,
 }
 
 impl PartialEq for Written {
@@ -76,6 +77,16 @@ impl Expr {
 
     pub(crate) fn reads_variable(&self) -> bool {
         self.written.is_variable || self.args().iter().any(Expr::reads_variable)
+    }
+
+    /// Notes the function that gave it, where that left no call behind.
+    pub fn written_as_result_of(mut self, function: &'static str) -> Expr {
+        self.written.result_of = Some(function);
+        self
+    }
+
+    pub(crate) fn result_of(&self) -> Option<&'static str> {
+        self.written.result_of
     }
 
     /// Notes that it is a cast which only gives a value the type of its alternatives.

@@ -2,7 +2,7 @@
 
 pub mod arithmetic;
 mod bits;
-mod cast;
+pub mod cast;
 pub mod comparison;
 mod constant;
 mod control;

@@ -34,7 +34,7 @@ fn fold_arguments(expr: &mut Expr, context: &Context) -> bool {
         return false;
     }
     // A folded result no longer shows what type it had.
-    if let Some(read) = expr.read_through_case() {
+    if let Some(read) = expr.read_through_choice() {
         *expr = read;
     }
     let constant: Vec<bool> = expr

@@ -28,13 +28,16 @@ pub const AS_INTEGER: Function = Function::new(
 
 fn argument_kernel(call: &mut Call<'_>) -> Result<Kernel> {
     let arg = &call.args()[0];
+    let is_quiet = TextOrigin::is_lenient(arg);
     if arg.as_column().is_some() && matches!(arg.ty, DataType::Text(_)) {
-        let is_quiet = TextOrigin::of(arg) == Some(TextOrigin::LargeColumn);
         return Kernel::fallible(move |batch| column_integers(batch, is_quiet));
     }
     if arg.ty.lane() != Lane::Real {
-        // That is the number of the warning about a complement.
-        let unsaid = Some(Code::INTERNAL);
+        // `INTERNAL` is the number of the warning about a complement.
+        let unsaid: &[Code] = match is_quiet {
+            true => &[Code::INTERNAL, Code::TRUNCATED_WRONG_VALUE],
+            false => &[Code::INTERNAL],
+        };
         return Pair {
             unsaid,
             ..Pair::of(call)

@@ -5,6 +5,7 @@
 mod exact;
 mod integer;
 mod narrow;
+mod origin;
 mod parse;
 mod print;
 mod store;
@@ -12,6 +13,7 @@ mod store;
 mod tests;
 
 pub use integer::as_unsigned;
+pub use origin::TextOrigin;
 use porpoise_types::decimal::NumberText;
 use porpoise_types::text::Charset;
 use porpoise_types::{
@@ -21,7 +23,6 @@ use porpoise_vector::{Flat, FlatBuilder, Values};
 
 use crate::declare::{Batch, Call, Function, Kernel, Nulls, Param, PushDown};
 use crate::scalar::temporal;
-use crate::{Expr, ExprKind, Form};
 
 /// The target is the call's result type, which [`Expr::cast`](crate::Expr::cast) sets.
 pub const FUNCTIONS: &[Function] = &[
@@ -68,50 +69,26 @@ fn kernel(call: &mut Call<'_>) -> Result<Kernel> {
     let origin = TextOrigin::of(&call.args()[0]);
     let is_decimal = matches!(pair.to, DataType::Decimal(_));
     let ignores_rest = match origin {
-        Some(TextOrigin::LargeColumn) => {
+        Some(TextOrigin::Lenient | TextOrigin::Silent) => {
             pair.to.is_numeric() && !matches!(pair.to, DataType::Int(_))
         }
         Some(TextOrigin::Computed) => is_decimal,
         _ => false,
     };
-    pair.unsaid = ignores_rest.then_some(Code::TRUNCATED_WRONG_VALUE);
-    pair.expects_number = is_decimal && origin.is_some_and(|it| it != TextOrigin::Literal);
-    pair.kernel(call)
-}
-
-/// Where text comes from, which decides how MySQL complains when it is not just a number.
-#[derive(Clone, Copy, PartialEq)]
-enum TextOrigin {
-    Literal,
-    Column,
-    /// TEXT or BLOB.
-    LargeColumn,
-    Computed,
-}
-
-impl TextOrigin {
-    fn of(arg: &Expr) -> Option<TextOrigin> {
-        let DataType::Text(ty) = arg.ty else {
-            return None;
-        };
-        Some(match &arg.kind {
-            ExprKind::Form(Form::Case, _) if arg.is_constant() => TextOrigin::Literal,
-            ExprKind::Form(Form::Case, _) => TextOrigin::Column,
-            _ if arg.reads_variable() => TextOrigin::Computed,
-            ExprKind::Literal(_) => TextOrigin::Literal,
-            ExprKind::Column(_) if ty.kind == TextKind::Large => TextOrigin::LargeColumn,
-            ExprKind::Column(_) => TextOrigin::Column,
-            _ => TextOrigin::Computed,
-        })
+    if ignores_rest {
+        pair.unsaid = &[Code::TRUNCATED_WRONG_VALUE];
     }
+    pair.expects_number = is_decimal
+        && origin.is_some_and(|it| !matches!(it, TextOrigin::Literal | TextOrigin::Silent));
+    pair.kernel(call)
 }
 
 #[derive(Clone)]
 struct Pair {
     from: DataType,
     to: DataType,
-    /// A warning that this conversion keeps to itself.
-    unsaid: Option<Code>,
+    /// The warnings that this conversion keeps to itself.
+    unsaid: &'static [Code],
     /// Whether text that starts with no number draws a warning of its own.
     expects_number: bool,
 }
@@ -121,7 +98,7 @@ impl Pair {
         Pair {
             from: call.arg_type(0).clone(),
             to: call.result_type().clone(),
-            unsaid: None,
+            unsaid: &[],
             expects_number: false,
         }
     }
@@ -227,7 +204,7 @@ impl Pair {
     fn convert_rows(&self, batch: &Batch<'_>) -> Result<Flat> {
         let (context, mut results) = (batch.context, FlatBuilder::new(self.to.lane()));
         let warn = &mut |warning: Error| {
-            if self.unsaid != Some(warning.code()) {
+            if !self.unsaid.contains(&warning.code()) {
                 context.warn(warning);
             }
         };

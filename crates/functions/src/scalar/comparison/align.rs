@@ -7,12 +7,12 @@ use porpoise_types::{
 };
 
 use super::adapt::adapt;
-use crate::Expr;
 use crate::declare::{Binding, Param};
 use crate::scalar::arithmetic::{Digits, real_type};
 use crate::scalar::constant::quiet_value;
 use crate::scalar::json::compare_by_keys;
 use crate::scalar::string::typing::{convert_args, derivation};
+use crate::{Expr, ExprKind, Form};
 
 pub const MOMENT: DataType = DataType::DateTime(MAX_FRACTION_DIGITS);
 const SPAN: DataType = DataType::Time(MAX_FRACTION_DIGITS);
@@ -211,9 +211,14 @@ fn as_moments(call: &mut Binding<'_>, purpose: Purpose) -> Result<()> {
         (_, true) => "TIMESTAMP",
         _ => "DATETIME",
     };
+    let has_constant = call.args.iter().any(Expr::is_constant);
     convert_each(call, |arg, settings| {
         if purpose.is_operator() && !arg.ty.is_temporal() {
             check_constant_moment(&arg, name, settings)?;
+            // A CASE that may be NULL is so when its result is no date, unless beside a constant.
+            if matches!(arg.kind, ExprKind::Form(Form::Case, _)) && arg.nullable && !has_constant {
+                return arg.cast(&MOMENT);
+            }
         }
         as_moment(arg, settings)
     })

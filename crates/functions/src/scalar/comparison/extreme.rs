@@ -8,7 +8,6 @@ use porpoise_types::{Collation, DataType, Lane, Result, Settings, Value};
 use porpoise_vector::{Flat, NullBuffer, Values, selection, with_width};
 
 use super::align::{Family, MOMENT, as_moment};
-use crate::Expr;
 use crate::declare::{
     Batch, Binding, Call, Demand, Function, Kernel, Nulls, Param, PushDown, Written,
 };
@@ -17,6 +16,7 @@ use crate::scalar::operands::zip_with;
 use crate::scalar::string::typing::{constant, derivation};
 use crate::scalar::warning::minding_json;
 use crate::unify::{common_type, to_common_type};
+use crate::{Expr, ExprKind, Form};
 
 /// What GREATEST becomes: a choice among values of one type.
 pub static GREATEST: Function = Function::new("greatest", &[Param::Any; 2], result_type, |call| {
@@ -75,6 +75,22 @@ fn choose(extreme: &'static Function, args: Vec<Expr>, settings: &Settings) -> R
     let as_strings = extreme.bind(call.args, settings)?;
     let (choices, ty) = to_common_type(vec![winner, as_strings], name, settings)?;
     Ok(Expr::coalesce(choices, ty))
+}
+
+/// If `expr` is text that [`choose`] made, the date that it stands for where a number is wanted.
+pub fn winning_date(expr: &Expr) -> Option<Expr> {
+    let ExprKind::Form(Form::Coalesce, choices) = &expr.kind else {
+        return None;
+    };
+    let shown = choices.first()?.widened_from()?;
+    let nonzero = match shown.as_call()? {
+        ("cast", [nonzero]) => nonzero,
+        _ => shown,
+    };
+    match nonzero.as_call()? {
+        (name, [winner]) if name == UNLESS_ZERO.name() => winner.clone().cast(&shown.ty).ok(),
+        _ => None,
+    }
 }
 
 /// How a winner that was compared as a date is printed.

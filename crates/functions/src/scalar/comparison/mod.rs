@@ -6,7 +6,7 @@
 
 mod adapt;
 mod align;
-mod extreme;
+pub mod extreme;
 mod kernel;
 mod list;
 mod position;

@@ -51,7 +51,7 @@ impl<'a> Binder<'a> {
             let extremes = &mut self.blocks[level].extremes_of_members;
             extremes.extend(result.as_column().zip(Some(ty)));
         }
-        Ok(result)
+        Ok(result.written_as_result_of(function.name))
     }
 
     /// The arguments, and then the keys of GROUP_CONCAT, where a number stands for an argument.

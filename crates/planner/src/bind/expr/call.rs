@@ -81,7 +81,7 @@ impl<'a> Binder<'a> {
                 .uses
                 .extend(uses.into_iter().filter(|used| used.input().is_none()));
         }
-        Ok(expr)
+        Ok(expr.written_as_result_of("any_value"))
     }
 
     pub(super) fn use_counts(&self) -> Vec<usize> {

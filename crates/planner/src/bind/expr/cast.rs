@@ -91,12 +91,13 @@ impl<'a> Binder<'a> {
             TextKind::Fixed if length > MAX_PADDED_BYTES => Expr::null(DataType::Null),
             _ => value.narrow(collation.charset(), self.settings)?,
         };
-        value.cast(&DataType::Text(TextType {
+        let text = value.cast(&DataType::Text(TextType {
             kind,
             length: length.try_into().unwrap_or(u32::MAX),
             collation,
             coercibility: Coercibility::Implicit,
-        }))
+        }))?;
+        Ok(text.written_as_result_of("cast"))
     }
 
     pub(super) fn collate(&mut self, operand: &'a ast::Expr, name: &str) -> Result<Expr> {
