@@ -106,7 +106,7 @@ impl Generator {
         } else {
             // MySQL sorts NULL as zero here, a fault of its own, so NULLs are set apart first.
             if let Some(Value { sql, .. }) = self.maybe(50, |it| it.key(rows)) {
-                keys.extend([format!("{sql} IS NULL"), sql]);
+                keys.extend([format!("ISNULL({sql})"), sql]);
             }
             keys.extend(value.sort_keys());
             value.sql

@@ -80,42 +80,53 @@ fn seeds() -> Result<Range<u64>, Failed> {
 fn compare<R: Reference>(open: impl Fn() -> Result<R, Failed>) -> Result<(), Failed> {
     let mut tally = Tally::default();
     for seed in seeds()? {
-        let schema = Schema::new(seed);
-        let mut pair = Pair::load(&schema, Client::with_threads(THREADS)?, open()?)?;
-        for number in 0..QUERIES_PER_SEED {
-            let (answer, verdict) = pair.judge(&schema.query(number))?;
-            tally.count(&answer);
-            let fault = match verdict {
-                Verdict::Agrees => continue,
-                Verdict::ReferenceIsWrong(fault) => Some(fault),
-                Verdict::Differs(_) => {
-                    let report = pair.shrink(&schema, number, &answer)?;
-                    let has_rows = matches!(answer, Answer::Rows(_));
-                    let fault = pair.reference.fault_in(&report).filter(|_| has_rows);
-                    let heading = fault
-                        .as_ref()
-                        .map_or("DIFFERS".into(), |it| format!("MySQL {it}"));
-                    println!("\n-- Seed {seed}, query {number}: {heading}\n{report}");
-                    fault
-                }
-            };
-            match fault {
-                Some(fault) => *tally.faults.entry(fault).or_default() += 1,
-                None => tally.differences += 1,
-            }
+        if let Err(failure) = compare_seed(Pair::with(open()?)?, seed, &mut tally) {
+            println!(
+                "\n-- Seed {seed}: ENDS\n{}",
+                failure.message().unwrap_or_default()
+            );
+            tally.broken_seeds += 1;
         }
     }
     tally.verdict()
 }
 
+fn compare_seed(
+    mut pair: Pair<impl Reference>,
+    seed: u64,
+    tally: &mut Tally,
+) -> Result<(), Failed> {
+    let schema = Schema::new(seed);
+    if !pair.load(&schema)? {
+        println!("\n-- Seed {seed} is left out: MySQL refuses one of its views");
+        return Ok(());
+    }
+    for number in 0..QUERIES_PER_SEED {
+        let (answer, verdict) = pair.judge(&schema.query(number))?;
+        tally.count(&answer);
+        match verdict {
+            Verdict::Agrees => {}
+            Verdict::ReferenceIsWrong(fault) => tally.count_difference(Some(fault)),
+            Verdict::Differs(_) => {
+                let report = pair.shrink(&schema, number, &answer)?;
+                let has_rows = matches!(answer, Answer::Rows(_));
+                let fault = pair.reference.fault_in(&report).filter(|_| has_rows);
+                let heading = fault
+                    .as_ref()
+                    .map_or("DIFFERS".into(), |it| format!("MySQL {it}"));
+                println!("\n-- Seed {seed}, query {number}: {heading}\n{report}");
+                tally.count_difference(fault);
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Without this, `rules_off` might compare a plan with itself.
 fn rules_change_plans() -> Result<(), Failed> {
     let schema = Schema::new(DEFAULT_SEEDS.start);
-    let pair = Pair::load(
-        &schema,
-        Client::with_threads(THREADS)?,
-        Client::open(rules_off())?,
-    )?;
+    let mut pair = Pair::with(Client::open(rules_off())?)?;
+    pair.load(&schema)?;
     let mut changed = 0;
     for number in 0..QUERIES_PER_SEED {
         let explain = format!("EXPLAIN {}", schema.query(number).sql);

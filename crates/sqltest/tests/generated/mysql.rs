@@ -61,11 +61,15 @@ impl Reference for Mysql {
             }
         }
         Ok(match own {
-            Answer::Error { number, .. } if NEEDLESS_ERRORS.contains(number) => {
+            Answer::Error { number, .. } if self.is_needless(*number) => {
                 Some(format!("fails a valid query with {number}"))
             }
             _ => None,
         })
+    }
+
+    fn is_needless(&self, error: u16) -> bool {
+        NEEDLESS_ERRORS.contains(&error)
     }
 
     fn fault_in(&self, report: &str) -> Option<String> {

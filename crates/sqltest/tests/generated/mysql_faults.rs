@@ -80,7 +80,7 @@ pub const FORMS: &[(&str, &[&str])] = &[
     ),
     (
         "sorts by the direction of a constant key",
-        &["GROUP_CONCAT(", "IS NULL"],
+        &["GROUP_CONCAT(", "ORDER BY ISNULL("],
     ),
     (
         "takes an outer join for an inner one under a row's <>",

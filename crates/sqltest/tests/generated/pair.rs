@@ -4,6 +4,7 @@ use libtest_mimic::Failed;
 use porpoise_sqltest::answer::Answer;
 use porpoise_sqltest::generator::{Case, Schema};
 
+use crate::THREADS;
 use crate::client::Client;
 use crate::reference::Reference;
 
@@ -22,13 +23,23 @@ pub enum Verdict {
 }
 
 impl<R: Reference> Pair<R> {
-    pub fn load(schema: &Schema, own: Client, mut reference: R) -> Result<Pair<R>, Failed> {
+    pub fn with(reference: R) -> Result<Pair<R>, Failed> {
+        let own = Client::with_threads(THREADS)?;
+        Ok(Pair { own, reference })
+    }
+
+    /// Tells whether both now have the schema, or the reference has refused a valid view.
+    pub fn load(&mut self, schema: &Schema) -> Result<bool, Failed> {
         for sql in &schema.statements {
-            if let Some(difference) = reference.ask(sql)?.difference(&own.ask(sql)?) {
-                return Err(format!("{sql}\n{difference}").into());
+            let (expected, actual) = (self.reference.ask(sql)?, self.own.ask(sql)?);
+            if error_number(&expected).is_some_and(|number| self.reference.is_needless(number)) {
+                return Ok(false);
+            }
+            if expected != Answer::Done || actual != Answer::Done {
+                return Err(format!("{sql}\nexpected {expected}, got {actual}").into());
             }
         }
-        Ok(Pair { own, reference })
+        Ok(true)
     }
 
     /// Also gives Porpoise's answer.

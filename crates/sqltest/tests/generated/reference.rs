@@ -10,6 +10,11 @@ use crate::client::Client;
 pub trait Reference {
     fn ask(&mut self, sql: &str) -> Result<Answer, Failed>;
 
+    /// Whether the reference is known to give this error for valid statements.
+    fn is_needless(&self, _error: u16) -> bool {
+        false
+    }
+
     /// The known fault of the reference that explains why it gave `own` and Porpoise `other`.
     fn fault(
         &mut self,

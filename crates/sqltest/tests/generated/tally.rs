@@ -11,13 +11,15 @@ const LEAST_WITH_ROWS_PERCENT: usize = 55;
 
 #[derive(Default)]
 pub struct Tally {
-    pub queries: usize,
+    queries: usize,
     with_rows: usize,
     /// How often each error number came.
     errors: BTreeMap<u16, usize>,
-    pub differences: usize,
+    differences: usize,
     /// The differences that each known fault of the reference explains. They are not among the above.
-    pub faults: BTreeMap<String, usize>,
+    faults: BTreeMap<String, usize>,
+    /// Those whose queries could not all be asked.
+    pub broken_seeds: usize,
 }
 
 impl Tally {
@@ -30,11 +32,20 @@ impl Tally {
         }
     }
 
+    pub fn count_difference(&mut self, fault: Option<String>) {
+        match fault {
+            Some(fault) => *self.faults.entry(fault).or_default() += 1,
+            None => self.differences += 1,
+        }
+    }
+
     pub fn verdict(&self) -> Result<(), Failed> {
         println!("{self}");
         let valid = self.queries - self.errors.values().sum::<usize>();
         if self.differences > 0 {
             Err(format!("{} answers differ", self.differences).into())
+        } else if self.broken_seeds > 0 {
+            Err(format!("{} seeds ended early", self.broken_seeds).into())
         } else if self.queries == 0 || valid * 100 < self.queries * LEAST_VALID_PERCENT {
             Err("too few queries are valid".into())
         } else if self.with_rows * 100 < self.queries * LEAST_WITH_ROWS_PERCENT {
