@@ -53,7 +53,8 @@ impl Generator {
             "subject" => subject.sql.clone(),
             "other" => it.comparand(scope, &subject),
             _ => {
-                let mut list = it.several(1, 5, |it| it.comparand(&scope.deeper(), &subject));
+                // A lone subquery would be taken for the list itself.
+                let mut list = it.several(2, 5, |it| it.comparand(&scope.deeper(), &subject));
                 list.extend(it.maybe(10, |_| "NULL".to_owned()));
                 list.join(", ")
             }

@@ -79,16 +79,12 @@ fn seeds() -> Result<Range<u64>, Failed> {
 
 fn compare<R: Reference>(open: impl Fn() -> Result<R, Failed>) -> Result<(), Failed> {
     let mut tally = Tally::default();
-    for seed in seeds()? {
-        if let Err(failure) = compare_seed(Pair::with(open()?)?, seed, &mut tally) {
-            println!(
-                "\n-- Seed {seed}: ENDS\n{}",
-                failure.message().unwrap_or_default()
-            );
-            tally.broken_seeds += 1;
-        }
-    }
-    tally.verdict()
+    let outcome = seeds()?.try_for_each(|seed| {
+        compare_seed(Pair::with(open()?)?, seed, &mut tally)
+            .inspect_err(|_| println!("\n-- Seed {seed} could not be finished"))
+    });
+    println!("{tally}");
+    outcome.and(tally.verdict())
 }
 
 fn compare_seed(

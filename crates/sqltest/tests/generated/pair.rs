@@ -65,11 +65,21 @@ impl<R: Reference> Pair<R> {
         number: u64,
         answer: &Answer,
     ) -> Result<String, Failed> {
-        let differs = |case: &Case| match self.judge(case) {
-            Ok((shrunk, Verdict::Differs(_))) => error_number(&shrunk) == error_number(answer),
-            _ => false,
-        };
-        let case = schema.shrink(number, differs);
+        let mut failure = None;
+        let case = schema.shrink(number, |case| {
+            let judged = failure.is_none().then(|| self.judge(case));
+            match judged {
+                Some(Ok((shrunk, Verdict::Differs(_)))) => {
+                    error_number(&shrunk) == error_number(answer)
+                }
+                Some(Err(cause)) => {
+                    failure = Some(cause);
+                    false
+                }
+                _ => false,
+            }
+        });
+        failure.map_or(Ok(()), Err)?;
         let difference = match self.judge(&case)?.1 {
             Verdict::Differs(difference) => difference.replace('\n', "\n-- "),
             _ => "the difference did not come again".into(),
