@@ -3,7 +3,7 @@
 use super::{BinaryOp, Expr, ExprKind, Literal, UnaryOp};
 
 /// How the names of the functions that MySQL takes for conditions begin.
-const TESTS: [&str; 18] = [
+const TESTS: [&str; 19] = [
     "is_ipv",
     "is_uuid",
     "isnull",
@@ -22,6 +22,7 @@ const TESTS: [&str; 18] = [
     "st_is",
     "st_touches",
     "st_within",
+    "strcmp",
 ];
 
 impl Expr {
