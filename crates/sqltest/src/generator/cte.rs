@@ -11,7 +11,7 @@ const CARRIED: [(Kind, &str); 4] = [
     (Kind::Int, "CAST({same} % 5 AS SIGNED)"),
     (Kind::Decimal, "CAST({same} AS DECIMAL(60,2))"),
     (Kind::Date, "CAST({same} AS DATE)"),
-    (TEXT, "~CAST({same} AS CHAR(8))"),
+    (TEXT, "~CAST(LEFT({same}, 8) AS CHAR(8))"),
 ];
 
 impl Generator {

@@ -19,7 +19,7 @@ pub const OTHER_PLANS: [(&str, &str); 4] = [
 
 /// The errors with which MySQL loses track of a name, a grouping expression or a table of its own.
 /// The generator names only what is in scope and unambiguous.
-pub const NEEDLESS_ERRORS: [u16; 8] = [1022, 1052, 1054, 1055, 1060, 1109, 1146, 1247];
+pub const NEEDLESS_ERRORS: [u16; 9] = [1022, 1052, 1054, 1055, 1060, 1109, 1146, 1247, 1356];
 
 /// What MySQL gets wrong under every plan, and the texts that show the form. They count only in a
 /// query that has been shrunk, and so has lost what its difference does not depend on.
@@ -79,23 +79,32 @@ pub const FORMS: &[(&str, &[&str])] = &[
         &["LATERAL", "GROUP BY", " OVER "],
     ),
     (
-        "sorts by the direction of a constant key",
+        "missorts GROUP_CONCAT by a constant or repeated key",
         &["GROUP_CONCAT(", "ORDER BY ISNULL("],
     ),
     (
-        "takes an outer join for an inner one under a row's <>",
-        &["T JOIN", ") <> ("],
-    ),
-    (
-        "compares stale values with a missing row",
+        "compares stale values in a row subquery",
         &[") <=> (SELECT"],
-    ),
-    (
-        "takes an outer join for an inner one under a row's NOT IN",
-        &["T JOIN", ") NOT IN (("],
     ),
     (
         "ignores the frame of a lone row",
         &["expected 1 rows", " OVER ", " BETWEEN "],
     ),
+    (LOSES_PADDED_ROWS, &["T JOIN", ") <> ("]),
+    (LOSES_PADDED_ROWS, &["T JOIN", ") < ("]),
+    (LOSES_PADDED_ROWS, &["T JOIN", ") <= ("]),
+    (LOSES_PADDED_ROWS, &["T JOIN", ") > ("]),
+    (LOSES_PADDED_ROWS, &["T JOIN", ") >= ("]),
+    (LOSES_PADDED_ROWS, &["T JOIN", ") NOT IN (("]),
+    (LOSES_PADDED_ROWS, &["T JOIN", "FIELD("]),
+    (
+        "misses NULLs when it looks up a row in a derived table",
+        &["row in a derived table"],
+    ),
+    (
+        "drops DISTINCT in EXISTS in spite of an OFFSET",
+        &["EXISTS (SELECT DISTINCT", "OFFSET"],
+    ),
 ];
+
+const LOSES_PADDED_ROWS: &str = "takes an outer join for an inner one";
