@@ -6,6 +6,8 @@ mod json_table;
 mod recursive;
 mod table;
 
+use std::collections::HashSet;
+
 use porpoise_functions::Expr;
 use porpoise_syntax::ast::{self, TableRef};
 use porpoise_types::{Code, Error, Result};
@@ -113,9 +115,23 @@ impl<'a> Binder<'a> {
         added.map_err(|error| error.at(alias.span))
     }
 
+    /// Gives each repeat of a column its own id, since ROLLUP can make one NULL without the other.
+    fn with_separate_columns(&mut self, mut rows: Rows) -> Rows {
+        let (mut seen, mut copies) = (HashSet::new(), Vec::new());
+        for column in rows.columns.iter_mut().filter(|it| !seen.insert(it.id)) {
+            let id = self.statement.columns.add_like(column.id);
+            copies.push((id, self.read(column)));
+            rows.dependencies.add_equality(column.id, id);
+            column.id = id;
+        }
+        rows.plan = rows.plan.map(copies);
+        rows
+    }
+
     /// Makes `rows` one of the block's tables, not yet in scope.
     pub(super) fn add_table(&mut self, database: &str, alias: &str, rows: Rows) -> Result<Joined> {
         self.spend(rows.columns.len())?;
+        let rows = self.with_separate_columns(rows);
         let block = self.block();
         if block.tables.len() == MAX_TABLES {
             let message =
