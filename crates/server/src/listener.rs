@@ -61,19 +61,17 @@ impl Server {
 
     /// Serves clients until the process ends.
     pub fn run(self) -> ! {
-        let mut id: u32 = 0;
         loop {
             let Ok((stream, _)) = self.listener.accept() else {
                 thread::sleep(ACCEPT_BACKOFF);
                 continue;
             };
-            id = id.wrapping_add(1);
             // A failure closes this client's socket and concerns no other.
-            let _ = self.admit(stream, id);
+            let _ = self.admit(stream);
         }
     }
 
-    fn admit(&self, stream: TcpStream, id: u32) -> io::Result<()> {
+    fn admit(&self, stream: TcpStream) -> io::Result<()> {
         let mut channel = Channel::new(stream)?;
         if Arc::strong_count(&self.config) > self.config.max_connections {
             let error = Error::new(Code::TOO_MANY_CONNECTIONS, "Too many connections");
@@ -82,9 +80,9 @@ impl Server {
         }
         let (database, config) = (self.database.clone(), self.config.clone());
         thread::Builder::new()
-            .name(format!("connection {id}"))
+            .name("connection".to_owned())
             .stack_size(STACK_BYTES)
-            .spawn(move || connection::serve(channel, id, &database, &config))
+            .spawn(move || connection::serve(channel, &database, &config))
             .map(drop)
     }
 }

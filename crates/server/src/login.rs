@@ -21,16 +21,43 @@ pub fn authenticate(
     channel.send(|out| handshake::greeting(out, VERSION, id, &scramble, PLUGIN))?;
     let response = Response::parse(&channel.receive(MAX_LOGIN_PACKET)?)?;
     let answer = answer(channel, &response, &scramble)?;
-    if !(password.is_proved_by(&answer, &scramble) && response.user == ACCOUNT) {
-        let used = if auth::is_blank(&answer) { "NO" } else { "YES" };
-        let (user, host) = (&response.user, channel.peer()?.ip());
+    check(channel, &response.user, password, &answer, &scramble)?;
+    Ok(response)
+}
+
+/// The same after `COM_CHANGE_USER`, with a new scramble.
+pub fn authenticate_again(
+    channel: &mut Channel,
+    client: &Response,
+    password: &Password,
+) -> Result<(), Failure> {
+    let scramble = auth::generate_scramble()?;
+    let answer = ask(channel, &scramble)?;
+    check(channel, &client.user, password, &answer, &scramble)
+}
+
+fn check(
+    channel: &mut Channel,
+    user: &str,
+    password: &Password,
+    answer: &[u8],
+    scramble: &Scramble,
+) -> Result<(), Failure> {
+    if !(password.is_proved_by(answer, scramble) && user == ACCOUNT) {
+        let used = if auth::is_blank(answer) { "NO" } else { "YES" };
+        let host = channel.peer()?.ip();
         let message = format!("Access denied for user '{user}'@'{host}' (using password: {used})");
         return Err(Error::new(Code::ACCESS_DENIED, message).into());
     }
     if !password.is_empty() {
         channel.send(handshake::fast_auth_success)?;
     }
-    Ok(response)
+    Ok(())
+}
+
+fn ask(channel: &mut Channel, scramble: &Scramble) -> Result<Vec<u8>, Failure> {
+    channel.send(|out| handshake::switch_plugin(out, PLUGIN, scramble))?;
+    channel.receive(MAX_LOGIN_PACKET)
 }
 
 /// The client's answer to the scramble, asked for again if it began with another plugin.
@@ -41,10 +68,7 @@ fn answer(
 ) -> Result<Vec<u8>, Failure> {
     match response.plugin.as_deref() {
         Some(PLUGIN) => Ok(response.answer.clone()),
-        Some(_) => {
-            channel.send(|out| handshake::switch_plugin(out, PLUGIN, scramble))?;
-            channel.receive(MAX_LOGIN_PACKET)
-        }
+        Some(_) => ask(channel, scramble),
         None => {
             let message = format!("Client does not support authentication with {PLUGIN}");
             Err(Error::new(Code::UNSUPPORTED_AUTH_MODE, message).into())
@@ -53,8 +77,8 @@ fn answer(
 }
 
 /// The collation for a client that announced the one numbered `id`.
-pub fn client_collation(id: u8) -> Result<Collation> {
-    match Collation::from_id(id.into()) {
+pub fn client_collation(id: u16) -> Result<Collation> {
+    match Collation::from_id(id) {
         Err(error) if error.code() == Code::UNKNOWN_COLLATION => Ok(Collation::DEFAULT),
         Err(error) => {
             let message = format!(

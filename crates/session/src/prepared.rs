@@ -12,8 +12,11 @@ use porpoise_types::{Code, DataType, Error, Result, Settings, Value};
 use crate::guard::catch_panic;
 use crate::scope::variable_in_view;
 use crate::variables::{Constant, hinted};
-use crate::{Outcome, Session, statement};
+use crate::{Outcome, ResultColumn, Session, statement};
 
+/// MySQL's default `max_prepared_stmt_count`, which here holds for each session.
+pub(crate) const MAX_PREPARED: usize = 16_382;
+const MAX_MARKERS: usize = u16::MAX as usize;
 /// What a statement is taken to need besides its text.
 const OVERHEAD_BYTES: usize = 1 << 10;
 
@@ -22,6 +25,7 @@ const OVERHEAD_BYTES: usize = 1 << 10;
 pub struct Prepared {
     sql: Vec<u8>,
     markers: Vec<Marker>,
+    columns: Vec<ResultColumn>,
     dialect: Dialect,
     database: Option<String>,
     settings: Settings,
@@ -49,6 +53,20 @@ impl Parameters {
 }
 
 impl Prepared {
+    pub fn parameter_count(&self) -> usize {
+        self.markers.len()
+    }
+
+    /// Whether the marker at `position` is in a LIMIT.
+    pub fn takes_row_count(&self, position: usize) -> bool {
+        matches!(self.markers.get(position), Some(Marker::RowCount))
+    }
+
+    /// Those of its result, as far as they are known without values. Each run gives its own.
+    pub fn columns(&self) -> &[ResultColumn] {
+        &self.columns
+    }
+
     /// The settings of the present, except those that give the text its meaning and its types.
     pub(crate) fn settings(&self, mut present: Settings) -> Settings {
         let then = &self.settings;
@@ -91,8 +109,9 @@ impl Session {
     ) -> Result<Outcome> {
         let statement = prepared.statement(values);
         let statement = statement.inspect_err(|error| self.record_error(error))?;
-        let literal = |given: &Constant| {
-            Expr::of_variable(given.value.as_ref(), &given.ty, &prepared.settings)
+        let literal = |given: &Constant| match given.ty.is_temporal() {
+            true => Expr::literal(given.value.clone(), given.ty.clone()),
+            false => Expr::of_variable(given.value.as_ref(), &given.ty, &prepared.settings),
         };
         self.parameters = Parameters::Literals(values.iter().map(literal).collect());
         let current = std::mem::replace(&mut self.current_database, prepared.database.clone());
@@ -109,6 +128,10 @@ impl Session {
     fn checked(&mut self, sql: &[u8], mut settings: Settings) -> Result<Prepared> {
         let dialect = self.dialect();
         let (statement, markers) = parse_prepared(dialect, sql, &[])?;
+        if markers.len() > MAX_MARKERS {
+            let message = "Prepared statement contains too many placeholders";
+            return Err(Error::new(Code::new(1390, "HY000"), message));
+        }
         let mut statement = &statement;
         if let Statement::Hinted(hints, inner) = statement {
             let client_charset = settings.client_charset;
@@ -123,20 +146,34 @@ impl Session {
         self.parameters = Parameters::Unknown;
         let checked = catch_panic(|| statement::check(self, statement));
         self.parameters = Parameters::None;
-        checked.or_else(|error| match is_premature(&error, !markers.is_empty()) {
-            true => Ok(()),
+        let columns = checked.or_else(|error| match is_premature(&error, !markers.is_empty()) {
+            true => Ok(Vec::new()),
             false => Err(error),
         })?;
         let memory = self.database.engine().memory().child("prepared statements");
         Ok(Prepared {
-            _memory: memory.reserve(sql.len() + markers.len() + OVERHEAD_BYTES)?,
+            _memory: memory
+                .reserve(sql.len() + markers.len() + size_of_val(&columns[..]) + OVERHEAD_BYTES)?,
             sql: sql.to_vec(),
             markers,
+            columns,
             dialect,
             database: self.current_database.clone(),
             settings,
         })
     }
+}
+
+/// Refuses another statement to a client that has `count`.
+pub fn check_prepared_count(count: usize) -> Result<()> {
+    if count >= MAX_PREPARED {
+        let message = format!(
+            "Can't create more than max_prepared_stmt_count statements (current value: \
+             {MAX_PREPARED})"
+        );
+        return Err(Error::new(Code::new(1461, "42000"), message));
+    }
+    Ok(())
 }
 
 /// Whether the error may be for want of what a check lacks: a marker's value, or a file.

@@ -19,6 +19,8 @@ use crate::variables::{self, SystemVariables, UserVariables};
 use crate::{Database, Monitor, Outcome, statement};
 
 pub struct Session {
+    /// Whether a row counts as affected when an update finds it but changes nothing.
+    pub counts_found_rows: bool,
     pub(crate) database: Database,
     pub(crate) current_database: Option<String>,
     pub(crate) system: SystemVariables,
@@ -41,6 +43,7 @@ impl Session {
     pub(crate) fn new(database: Database, id: u32) -> Session {
         let has_first = database.store().latest().schema(FIRST_DATABASE).is_ok();
         Session {
+            counts_found_rows: false,
             transaction: TransactionState::new(database.store().clone()),
             database,
             current_database: has_first.then(|| FIRST_DATABASE.to_owned()),
@@ -55,6 +58,13 @@ impl Session {
             monitor: Monitor::default(),
             id,
         }
+    }
+
+    /// Makes it like a new one with the same id. An open transaction is rolled back.
+    pub fn reset(&mut self) {
+        let monitor = self.monitor.clone();
+        *self = Session::new(self.database.clone(), self.id);
+        self.monitor = monitor;
     }
 
     /// How the next statement is to be parsed.

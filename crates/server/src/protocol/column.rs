@@ -18,7 +18,7 @@ const SET: u16 = 1 << 11;
 const NOT_FIXED: u8 = 31;
 
 #[derive(Clone, Copy)]
-enum TypeCode {
+pub enum TypeCode {
     Tiny = 1,
     Short = 2,
     Long = 3,
@@ -39,6 +39,25 @@ enum TypeCode {
     VarString = 253,
     String = 254,
     Geometry = 255,
+}
+
+impl TypeCode {
+    /// `None` for the kinds of string, and for any code that MySQL takes as one.
+    pub fn of(code: u8) -> Option<TypeCode> {
+        use TypeCode::*;
+        const OLD_DECIMAL: u8 = 0;
+        const TINY_BLOB: u8 = 249;
+        let numbers = [Tiny, Short, Int24, Long, LongLong, Float, Double, Decimal];
+        let others = [Null, Year, Date, Time, DateTime, Timestamp];
+        match code {
+            OLD_DECIMAL => Some(Decimal),
+            _ if (TINY_BLOB..=Blob as u8).contains(&code) => Some(Blob),
+            _ => numbers
+                .into_iter()
+                .chain(others)
+                .find(|&it| it as u8 == code),
+        }
+    }
 }
 
 /// The packet that begins a result.

@@ -4,14 +4,29 @@ use std::borrow::Cow;
 
 use porpoise_types::{Code, Error, Result};
 
+use super::{Reader, malformed};
+
 pub enum Command<'a> {
     Quit,
     UseDatabase(Cow<'a, str>),
     Query(&'a [u8]),
     Ping,
     Reset,
-    /// Closes or feeds a prepared statement. The client expects no reply, not even an error.
-    Unanswered,
+    ChangeUser(&'a [u8]),
+    AllowMultipleStatements(bool),
+    Prepare(&'a [u8]),
+    /// One for the prepared statement with this number.
+    OnStatement(u32, StatementCommand<'a>),
+}
+
+pub enum StatementCommand<'a> {
+    Execute(&'a [u8]),
+    /// A piece of the parameter with this number. It gets no reply.
+    LongData(usize, &'a [u8]),
+    /// It gets no reply.
+    Close,
+    Reset,
+    Fetch,
 }
 
 impl Command<'_> {
@@ -22,15 +37,29 @@ impl Command<'_> {
             [0x02, name @ ..] => Ok(Command::UseDatabase(String::from_utf8_lossy(name))),
             [0x03, sql @ ..] => Ok(Command::Query(sql)),
             [0x0E, ..] => Ok(Command::Ping),
+            [0x11, login @ ..] => Ok(Command::ChangeUser(login)),
+            [0x16, sql @ ..] => Ok(Command::Prepare(sql)),
+            [code @ (0x17..=0x1A | 0x1C), rest @ ..] => {
+                on_statement(*code, Reader(rest)).ok_or_else(malformed)
+            }
+            [0x1B, option @ (0 | 1), 0] => Ok(Command::AllowMultipleStatements(*option == 0)),
             [0x1F, ..] => Ok(Command::Reset),
-            [0x18 | 0x19, ..] => Ok(Command::Unanswered),
             [0x04, ..] => refuse("COM_FIELD_LIST"),
             [0x09, ..] => refuse("COM_STATISTICS"),
-            [0x11, ..] => refuse("COM_CHANGE_USER"),
-            [0x1B, ..] => refuse("COM_SET_OPTION"),
             [0x12 | 0x15 | 0x1E, ..] => refuse("serving replicas"),
-            [0x16 | 0x17 | 0x1A | 0x1C, ..] => refuse("prepared statements"),
             _ => Err(Error::new(Code::UNKNOWN_COMMAND, "Unknown command")),
         }
     }
+}
+
+fn on_statement(code: u8, mut reader: Reader<'_>) -> Option<Command<'_>> {
+    let id = reader.integer(4)? as u32;
+    let command = match code {
+        0x17 => StatementCommand::Execute(reader.0),
+        0x18 => StatementCommand::LongData(reader.integer(2)? as usize, reader.0),
+        0x19 => StatementCommand::Close,
+        0x1A => StatementCommand::Reset,
+        _ => StatementCommand::Fetch,
+    };
+    Some(Command::OnStatement(id, command))
 }

@@ -63,6 +63,11 @@ impl<'a> Reader<'a> {
         }
     }
 
+    pub fn counted(&mut self) -> Option<&'a [u8]> {
+        let length = self.length()?.try_into().ok()?;
+        self.bytes(length)
+    }
+
     pub fn terminated(&mut self) -> Option<&'a [u8]> {
         let text = self.bytes(self.0.iter().position(|&byte| byte == 0)?)?;
         self.bytes(1).and(Some(text))

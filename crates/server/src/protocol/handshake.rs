@@ -9,6 +9,7 @@ use crate::auth::Scramble;
 const PROTOCOL_VERSION: u8 = 10;
 
 const LONG_PASSWORD: u32 = 1;
+const FOUND_ROWS: u32 = 1 << 1;
 const LONG_FLAG: u32 = 1 << 2;
 const CONNECT_WITH_DB: u32 = 1 << 3;
 const PROTOCOL_41: u32 = 1 << 9;
@@ -21,6 +22,7 @@ const PLUGIN_AUTH: u32 = 1 << 19;
 const LENGTH_ENCODED_ANSWER: u32 = 1 << 21;
 
 const CAPABILITIES: u32 = LONG_PASSWORD
+    | FOUND_ROWS
     | LONG_FLAG
     | CONNECT_WITH_DB
     | PROTOCOL_41
@@ -64,7 +66,8 @@ pub fn fast_auth_success(out: &mut Vec<u8>) {
 #[derive(Debug, PartialEq)]
 pub struct Response {
     pub allows_multiple_statements: bool,
-    pub collation: u8,
+    pub counts_found_rows: bool,
+    pub collation: u16,
     pub user: String,
     pub answer: Vec<u8>,
     pub database: Option<String>,
@@ -86,11 +89,25 @@ impl Response {
         Response::read(reader, capabilities).ok_or_else(malformed)
     }
 
+    /// Takes over what `COM_CHANGE_USER` says.
+    pub fn change_user(&mut self, packet: &[u8]) -> Result<()> {
+        let mut reader = Reader(packet);
+        let mut read = || {
+            let user = reader.terminated()?;
+            let answer_length = reader.integer(1)? as usize;
+            reader.bytes(answer_length)?;
+            Some([user, reader.terminated()?].map(text))
+        };
+        let [user, database] = read().ok_or_else(super::malformed)?;
+        (self.user, self.database) = (user, Some(database).filter(|name| !name.is_empty()));
+        self.collation = reader.integer(2).map_or(self.collation, |id| id as u16);
+        Ok(())
+    }
+
     fn read(mut reader: Reader<'_>, capabilities: u32) -> Option<Response> {
         let has = |capability| capabilities & capability != 0;
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         let _max_packet_size = reader.integer(4)?;
-        let collation = reader.integer(1)? as u8;
+        let collation = reader.integer(1)? as u16;
         let _filler = reader.bytes(23)?;
         let user = text(reader.terminated()?);
         let answer_length = if has(LENGTH_ENCODED_ANSWER) {
@@ -106,6 +123,7 @@ impl Response {
         };
         Some(Response {
             allows_multiple_statements: has(MULTI_STATEMENTS),
+            counts_found_rows: has(FOUND_ROWS),
             collation,
             user,
             answer,
@@ -113,6 +131,10 @@ impl Response {
             plugin: has(PLUGIN_AUTH).then(|| text(reader.terminated().unwrap_or_default())),
         })
     }
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
 }
 
 #[cfg(test)]
@@ -125,6 +147,7 @@ mod tests {
         let packet = [&head[..], b"root\0\x02abshop\0"].concat();
         let expected = Response {
             allows_multiple_statements: true,
+            counts_found_rows: true,
             collation: 45,
             user: "root".into(),
             answer: b"ab".into(),

@@ -1,5 +1,6 @@
 //! The protocol's bytes: framing, and the layout of each kind of packet.
 
+pub mod binary;
 mod channel;
 pub mod column;
 mod command;
@@ -10,11 +11,16 @@ mod results;
 
 use std::io;
 
-use porpoise_types::Error;
+use porpoise_types::{Code, Error};
 
 pub use channel::Channel;
-pub use command::Command;
+pub use command::{Command, StatementCommand};
+pub use encoding::Reader;
 pub use results::Results;
+
+pub fn malformed() -> Error {
+    Error::new(Code::new(1835, "HY000"), "Malformed communication packet.")
+}
 
 /// Why an exchange with a client ended early.
 #[derive(Debug)]

@@ -68,6 +68,16 @@ pub fn end(out: &mut Vec<u8>, status: Status) {
     out.extend(status.flags());
 }
 
+/// Begins the description of a statement that has been prepared.
+pub fn prepared(out: &mut Vec<u8>, id: u32, columns: u16, parameters: u16, status: Status) {
+    out.push(OK);
+    out.extend(id.to_le_bytes());
+    out.extend(columns.to_le_bytes());
+    out.extend(parameters.to_le_bytes());
+    out.push(0);
+    out.extend(status.warnings());
+}
+
 pub fn error(out: &mut Vec<u8>, error: &Error, results: Results) {
     write_error(out, error, &format!("#{}", error.code().state), results);
 }
@@ -95,22 +105,33 @@ pub fn row(
 ) {
     let results = Results::of(settings);
     for (values, column) in chunk.columns().iter().zip(columns) {
-        let ty = &column.field.ty;
-        match (values.get(row), ty) {
-            (ValueRef::Null, _) => out.push(NULL),
-            (ValueRef::Bytes(document), DataType::Json) => {
-                write_counted(
-                    out,
-                    &results.encode(&json::unmarked(document), ty.charset()),
-                );
-            }
-            (ValueRef::Bytes(text), _) => write_counted(out, &results.encode(text, ty.charset())),
-            (value, DataType::Enum(_) | DataType::Set(_)) => {
-                let mut text = Vec::new();
-                write_value(&mut text, value, ty, settings);
-                write_counted(out, &results.encode(&text, ty.charset()));
-            }
-            (value, _) => write_counted_with(out, |out| write_value(out, value, ty, settings)),
+        cell(out, values.get(row), &column.field.ty, settings, results);
+    }
+}
+
+/// A value as text.
+#[inline]
+pub fn cell(
+    out: &mut Vec<u8>,
+    value: ValueRef<'_>,
+    ty: &DataType,
+    settings: &Settings,
+    results: Results,
+) {
+    match (value, ty) {
+        (ValueRef::Null, _) => out.push(NULL),
+        (ValueRef::Bytes(document), DataType::Json) => {
+            write_counted(
+                out,
+                &results.encode(&json::unmarked(document), ty.charset()),
+            );
         }
+        (ValueRef::Bytes(text), _) => write_counted(out, &results.encode(text, ty.charset())),
+        (value, DataType::Enum(_) | DataType::Set(_)) => {
+            let mut text = Vec::new();
+            write_value(&mut text, value, ty, settings);
+            write_counted(out, &results.encode(&text, ty.charset()));
+        }
+        (value, _) => write_counted_with(out, |out| write_value(out, value, ty, settings)),
     }
 }

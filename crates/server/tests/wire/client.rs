@@ -15,6 +15,7 @@ pub struct Login {
     pub plugin: &'static str,
     pub collation: u8,
     pub multiple_statements: bool,
+    pub found_rows: bool,
 }
 
 pub const ROOT: Login = Login {
@@ -24,6 +25,7 @@ pub const ROOT: Login = Login {
     plugin: "caching_sha2_password",
     collation: 255,
     multiple_statements: false,
+    found_rows: false,
 };
 
 /// An error's number.
@@ -69,7 +71,9 @@ impl Client {
         let rest = &greeting[version_end + 5..];
         let scramble = [&rest[..8], &rest[27..39]].concat();
 
-        let capabilities = 0x8_8208 | u32::from(login.multiple_statements) << 16;
+        let capabilities = 0x8_8208
+            | u32::from(login.found_rows) << 1
+            | u32::from(login.multiple_statements) << 16;
         let answer = match login.plugin {
             "caching_sha2_password" => prove(login.password, &scramble),
             _ => vec![1; 20],
@@ -87,31 +91,35 @@ impl Client {
         response.extend(format!("{}\0{}\0", login.database, login.plugin).bytes());
         client.send(&response);
 
-        let mut reply = client.receive()?;
+        client.finish_login(login.password).map(|()| client)
+    }
+
+    pub fn finish_login(&mut self, password: &str) -> Reply<()> {
+        let mut reply = self.receive()?;
         if let Some(scramble) = reply.strip_prefix(b"\xFEcaching_sha2_password\0") {
-            client.send(&prove(login.password, &scramble[..20]));
-            reply = client.receive()?;
+            self.send(&prove(password, &scramble[..20]));
+            reply = self.receive()?;
         }
-        if !login.password.is_empty() {
+        if !password.is_empty() {
             assert_eq!(reply, [1, 3]);
-            reply = client.receive()?;
+            reply = self.receive()?;
         }
         assert_eq!(reply[0], 0);
-        Ok(client)
+        Ok(())
     }
 
     pub fn query(&mut self, sql: &str) -> Reply<Answer> {
         self.command(0x03, sql)
     }
 
-    pub fn command(&mut self, command: u8, argument: &str) -> Reply<Answer> {
+    pub fn command(&mut self, command: u8, argument: impl AsRef<[u8]>) -> Reply<Answer> {
         self.begin(command, argument);
         self.answer()
     }
 
-    pub fn begin(&mut self, command: u8, argument: &str) {
+    pub fn begin(&mut self, command: u8, argument: impl AsRef<[u8]>) {
         self.sequence = 0;
-        self.send(&[&[command], argument.as_bytes()].concat());
+        self.send(&[&[command], argument.as_ref()].concat());
     }
 
     pub fn answer(&mut self) -> Reply<Answer> {

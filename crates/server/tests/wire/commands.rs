@@ -100,9 +100,9 @@ fn a_reset_restores_variables_and_keeps_the_database() {
 
 #[test]
 fn other_commands_are_refused_without_losing_step() {
-    let (prepare, close_statement, ping) = (0x16, 0x19, 0x0E);
+    let (dump_binlog, close_statement, ping) = (0x12, 0x19, 0x0E);
     let mut client = root();
-    assert_eq!(client.command(prepare, "SELECT 1"), Err(1235));
+    assert_eq!(client.command(dump_binlog, ""), Err(1235));
     assert_eq!(client.command(0x7F, ""), Err(1047));
     client.begin(close_statement, "\0\0\0\0");
     assert!(client.command(ping, "").is_ok());
@@ -137,4 +137,49 @@ fn deep_nesting_is_an_error_and_not_a_crash() {
     let sql = format!("SELECT {}1{}", "(".repeat(100_000), ")".repeat(100_000));
     assert!(client.query(&sql).is_err());
     assert_eq!(client.query("SELECT 1").unwrap().value(), "1");
+}
+
+#[test]
+fn a_client_can_ask_for_the_rows_that_were_found() {
+    for (found_rows, expected) in [(false, [1, 2]), (true, [2, 3])] {
+        let mut client = Client::log_in(start(config()), Login { found_rows, ..ROOT }).unwrap();
+        client
+            .query("CREATE TABLE t (k INT PRIMARY KEY, v INT)")
+            .unwrap();
+        client.query("INSERT INTO t VALUES (1, 1), (2, 2)").unwrap();
+        let writes = [
+            "UPDATE t SET v = 1",
+            "INSERT INTO t VALUES (1, 0), (2, 0) ON DUPLICATE KEY UPDATE v = k",
+        ];
+        assert_eq!(
+            writes.map(|sql| client.query(sql).unwrap().affected_rows),
+            expected
+        );
+    }
+}
+
+#[test]
+fn changing_the_user_starts_afresh_under_the_same_id() {
+    let mut client = root();
+    let id = client.query("SELECT CONNECTION_ID()").unwrap();
+    client.query("CREATE DATABASE a").unwrap();
+    client.query("SET @v = 1").unwrap();
+    client.begin(0x11, "root\0\0a\0");
+    client.finish_login(ROOT.password).unwrap();
+    let state = client.query("SELECT CONCAT(DATABASE(), @v IS NULL)");
+    assert_eq!(state.unwrap().value(), "a1");
+    assert_eq!(client.query("SELECT CONNECTION_ID()").unwrap(), id);
+
+    client.begin(0x11, "root\0\0\0");
+    assert_eq!(client.finish_login("wrong"), Err(1045));
+    assert!(client.is_closed());
+}
+
+#[test]
+fn several_statements_can_be_allowed_after_login() {
+    let mut client = root();
+    client.begin(0x1B, [0, 0]);
+    assert_eq!(client.receive().unwrap()[0], 0xFE);
+    assert_eq!(client.query("SELECT 1; SELECT 2").unwrap().value(), "1");
+    assert_eq!(client.answer().unwrap().value(), "2");
 }

@@ -4,6 +4,7 @@ mod client;
 mod commands;
 mod login;
 mod metadata;
+mod prepared;
 
 use std::net::SocketAddr;
 use std::thread;

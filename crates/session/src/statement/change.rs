@@ -74,7 +74,11 @@ pub(super) fn update(session: &Session, update: &Update) -> Result<Outcome> {
     let changed: usize = updaters.iter().map(|it| it.changed).sum();
     let warnings = session.warning_count();
     Ok(Outcome::Done {
-        affected_rows: changed as u64,
+        affected_rows: if session.counts_found_rows {
+            matched
+        } else {
+            changed
+        } as u64,
         last_insert_id: 0,
         info: format!("Rows matched: {matched}  Changed: {changed}  Warnings: {warnings}"),
     })

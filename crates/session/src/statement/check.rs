@@ -1,6 +1,6 @@
 //! The mistakes that MySQL finds when it prepares a statement: those of binding it.
 
-use porpoise_planner::{bind_delete, bind_update};
+use porpoise_planner::{ResultColumn, bind_delete, bind_update};
 use porpoise_syntax::ast::{Assignment, CreateTable, Statement};
 use porpoise_types::Result;
 
@@ -8,11 +8,18 @@ use super::{fetch, insert, query};
 use crate::Session;
 use crate::scope::Scope;
 
-pub(crate) fn check(session: &Session, statement: &Statement) -> Result<()> {
+/// Gives the columns of a query.
+pub(crate) fn check(session: &Session, statement: &Statement) -> Result<Vec<ResultColumn>> {
+    match statement {
+        Statement::Query(query) => Ok(query::bind(session, query)?.columns),
+        _ => check_other(session, statement).map(|()| Vec::new()),
+    }
+}
+
+fn check_other(session: &Session, statement: &Statement) -> Result<()> {
     let (scope, context) = (&Scope::with_row_ids(session), &session.diagnostics.context);
     match statement {
-        Statement::Query(query)
-        | Statement::Do(query)
+        Statement::Do(query)
         | Statement::Export { query, .. }
         | Statement::Explain { query, .. } => query::bind(session, query).map(drop),
         Statement::Fetch { query, variables } => {

@@ -5,10 +5,7 @@ use porpoise_types::text::Charset;
 use porpoise_types::{Code, Error, Result, Value, display};
 
 use crate::variables::Constant;
-use crate::{Outcome, Session};
-
-/// MySQL's default `max_prepared_stmt_count`, which here holds for each session.
-pub(crate) const MAX_PREPARED: usize = 16_382;
+use crate::{Outcome, Session, check_prepared_count};
 
 pub(crate) fn run(session: &mut Session, command: &PreparedCommand) -> Result<Outcome> {
     match command {
@@ -30,13 +27,7 @@ pub(crate) fn run(session: &mut Session, command: &PreparedCommand) -> Result<Ou
 fn prepare(session: &mut Session, name: &Ident, text: &Expr) -> Result<Outcome> {
     super::name::check_length(&name.name)?;
     session.prepared.remove(&key(name));
-    if session.prepared.len() >= MAX_PREPARED {
-        let message = format!(
-            "Can't create more than max_prepared_stmt_count statements (current value: \
-             {MAX_PREPARED})"
-        );
-        return Err(Error::new(Code::new(1461, "42000"), message));
-    }
+    check_prepared_count(session.prepared.len())?;
     let (sql, charset) = source(session, text)?;
     let prepared = session.prepare(&sql, charset)?;
     session.prepared.insert(key(name), prepared);

@@ -10,7 +10,7 @@ use porpoise_types::{Collation, DecimalType, Result};
 use super::setting::{Assigned, Setting};
 use super::sql_mode::Modes;
 use super::{SystemVariables, names, time};
-use crate::statement::prepared::MAX_PREPARED;
+use crate::prepared::MAX_PREPARED;
 use crate::{MAX_ALLOWED_PACKET, VERSION};
 
 pub(super) enum Declaration {

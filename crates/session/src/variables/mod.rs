@@ -22,6 +22,13 @@ pub struct Constant {
     pub ty: DataType,
 }
 
+impl Constant {
+    pub const NULL: Constant = Constant {
+        value: Value::Null,
+        ty: DataType::Null,
+    };
+}
+
 /// A string that the server supplies, as a literal.
 pub(crate) fn system_text(text: Option<&str>) -> Expr {
     let ty = DataType::Text(TextType {

@@ -34,6 +34,8 @@ pub(crate) struct Inserter<'a> {
     affected: usize,
     /// How many rows were replaced, or changed by an update.
     displaced: usize,
+    /// How many an update found, and left as they were.
+    unchanged: usize,
 }
 
 /// What became of a batch so far.
@@ -44,6 +46,7 @@ struct Settled {
     paired: Vec<(u32, RowId)>,
     holders: HashSet<RowId>,
     displaced: usize,
+    unchanged: usize,
 }
 
 impl<'a> Inserter<'a> {
@@ -68,6 +71,7 @@ impl<'a> Inserter<'a> {
             records: 0,
             affected: 0,
             displaced: 0,
+            unchanged: 0,
         }
     }
 
@@ -113,7 +117,7 @@ impl<'a> Inserter<'a> {
         let (passed, outcome) = self.write.check(self.target, &self.own_columns(rows))?;
         let rows = self.number(rows.select(&passed))?;
         let (target, keys, duplicates) = (self.target, &self.keys, &mut self.duplicates);
-        let (converter, mut displaced) = (&mut self.converter, 0);
+        let (converter, mut displaced, mut unchanged) = (&mut self.converter, 0, 0);
         self.affected += self
             .write
             .in_steps(target, rows.rows(), &mut |write, step| {
@@ -127,9 +131,11 @@ impl<'a> Inserter<'a> {
                 };
                 let affected = batch.settle(keys)?;
                 displaced += batch.settled.displaced;
+                unchanged += batch.settled.unchanged;
                 Ok(affected)
             })?;
         self.displaced += displaced;
+        self.unchanged += unchanged;
         outcome
     }
 
@@ -202,8 +208,13 @@ impl<'a> Inserter<'a> {
         let ((records, duplicates), warnings) = (self.counts(), self.write.session.warning_count());
         let info = (!is_single_row)
             .then(|| format!("Records: {records}  Duplicates: {duplicates}  Warnings: {warnings}"));
+        let found = if self.write.session.counts_found_rows {
+            self.unchanged
+        } else {
+            0
+        };
         Outcome::Done {
-            affected_rows: self.affected as u64,
+            affected_rows: (self.affected + found) as u64,
             last_insert_id: if self.affected > 0 {
                 self.numbering.insert_id()
             } else {
@@ -306,7 +317,9 @@ impl Batch<'_, '_> {
         let given = self.rows.take(&rows);
         if let Duplicates::Update(upsert) = self.duplicates {
             let new = upsert.apply(&old, &given)?;
-            self.settled.displaced += self.write.update_rows(self.target, &holders, &old, &new)?;
+            let changed = self.write.update_rows(self.target, &holders, &old, &new)?;
+            self.settled.displaced += changed;
+            self.settled.unchanged += rows.len() - changed;
         } else {
             self.settled.displaced -= rows.len() - differing_rows(&old, &given).len();
         }
