@@ -3,7 +3,9 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use porpoise_types::text::Charset;
-use porpoise_types::{Collation, DataType, Error, Lane, Result, Settings, TextType, Value};
+use porpoise_types::{
+    Collation, DataType, DecimalType, Error, Lane, Result, Settings, TextType, Value,
+};
 
 use crate::declare::{Param, Stability};
 use crate::scalar::comparison::LOOKUP;
@@ -53,6 +55,14 @@ impl Expr {
         match (&self.kind, &self.ty, ty) {
             (ExprKind::Form(Form::Case, _), DataType::Decimal(_), DataType::Text(_)) => {
                 self.print_chosen_result(ty)
+            }
+            (
+                ExprKind::Form(Form::Case | Form::Coalesce, _),
+                DataType::Decimal(_),
+                DataType::Json,
+            ) => self.print_chosen_result(ty),
+            (_, DataType::Decimal(_), DataType::Json) if self.drops_scale_of_zero() => {
+                self.convert("json_computed", ty)
             }
             (_, DataType::Int(_), DataType::Json) if self.is_written_as_condition() => {
                 self.convert("json_boolean", ty)
@@ -145,20 +155,45 @@ impl Expr {
         ))
     }
 
-    /// As text, a CASE has the scale of the result that it chose: `IF(1, 1, 2.50)` is `'1'`.
+    /// Whether MySQL holds a zero that comes of it with no digits after the point. Only JSON shows that.
+    fn drops_scale_of_zero(&self) -> bool {
+        match self.as_call() {
+            Some(("*" | "/" | "%" | "-", _)) => true,
+            Some(("abs" | "negate", [number])) => number.drops_scale_of_zero(),
+            _ => false,
+        }
+    }
+
+    /// As text or JSON, a choice has the scale of the result that it chose: `IF(1, 1, 2.50)` is `'1'`.
     fn print_chosen_result(mut self, text: &DataType) -> Result<Expr> {
-        // Each result ends a pair, or stands alone after ELSE.
-        for result in self.args_mut().chunks_mut(2).flat_map(<[Expr]>::last_mut) {
+        // Each result of a CASE ends a pair, or stands alone after ELSE.
+        let step = 1 + usize::from(matches!(self.kind, ExprKind::Form(Form::Case, _)));
+        for result in self
+            .args_mut()
+            .chunks_mut(step)
+            .flat_map(<[Expr]>::last_mut)
+        {
             let written = match result.as_call() {
                 Some(("widen", _)) => &mut result.args_mut()[0],
                 _ => &mut *result,
             };
-            *result = std::mem::replace(written, Expr::null(DataType::Null)).cast(text)?;
+            let mut written = std::mem::replace(written, Expr::null(DataType::Null));
+            if *text == DataType::Json && written.ty.is_numeric() {
+                written = written.into_decimal()?;
+            }
+            *result = written.cast(text)?;
         }
         Ok(Expr {
             ty: text.clone(),
             ..self
         })
+    }
+
+    fn into_decimal(self) -> Result<Expr> {
+        match self.ty {
+            DataType::Decimal(_) => Ok(self),
+            _ => self.cast(&DataType::decimal(DecimalType::MAX_PRECISION, 0)),
+        }
     }
 
     /// Makes it a number, which as a condition is true unless it is zero or NULL.

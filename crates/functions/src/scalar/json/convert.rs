@@ -28,6 +28,9 @@ pub const FUNCTIONS: &[Function] = &[
         .nulls(Nulls::Absorbed)
         .internal()
         .doc("A value as JSON, with `null` for NULL.", &[]),
+    Function::new("json_computed", &[Param::Any], returns_json, computed)
+        .internal()
+        .doc("A decimal as JSON, in which zero is `0`.", &[]),
     Function::new("json_boolean", &[Param::Int], returns_json, |_| booleans())
         .internal()
         .doc("The result of a condition as `true` or `false`.", &[]),
@@ -40,6 +43,7 @@ fn returns_json(_: &mut Binding<'_>) -> Result<DataType> {
 fn value_rule(call: &mut Binding<'_>) -> Result<DataType> {
     call.convert_arg(0, |value, _| match value.ty {
         _ if value.is_written_as_condition() => value.cast(&DataType::Json),
+        DataType::Decimal(_) => value.cast(&DataType::Json),
         // Only a column is of the type BINARY, although a cast pads as one does.
         DataType::Text(text) if text.kind == TextKind::Fixed && is_cast(&value) => {
             let kind = TextKind::Varying;
@@ -83,6 +87,21 @@ fn booleans() -> Result<Kernel> {
         write_each(batch, |row, out| {
             out.extend_from_slice(if truths[row] == 0 { b"false" } else { b"true" });
             Ok(())
+        })
+    })
+}
+
+fn computed(call: &mut Call<'_>) -> Result<Kernel> {
+    let (own, whole) = (call.arg_type(0).clone(), DataType::decimal(1, 0));
+    Kernel::fallible(move |batch| {
+        write_each(batch, |row, out| {
+            let value = batch.values(0).get(row);
+            let ty = if value == Value::int(0).as_ref() {
+                &whole
+            } else {
+                &own
+            };
+            json::write_scalar(out, value, ty, &batch.context.settings)
         })
     })
 }

@@ -8,7 +8,7 @@ use porpoise_functions::unify::common_type;
 use porpoise_functions::window::{Edge, Pick, Ranking, Window, WindowCall, WindowFunction};
 use porpoise_functions::{Context, Expr, aggregate, evaluate_constant};
 use porpoise_syntax::ast;
-use porpoise_types::{Code, DataType, Error, Result};
+use porpoise_types::{Code, DataType, DecimalType, Error, Result};
 
 use super::Binder;
 use super::block::{Clause, Use};
@@ -216,7 +216,12 @@ impl<'a> Binder<'a> {
         let function = aggregate::find(name).ok_or_else(|| Error::unsupported(name))?;
         let (args, settings) = (self.operands(&call.args)?, self.settings);
         let bind = |args: Vec<Expr>| {
-            let args = args.into_iter().map(stored).collect::<Result<_>>()?;
+            let keep = if name.starts_with("json_") {
+                as_column
+            } else {
+                stored
+            };
+            let args = args.into_iter().map(keep).collect::<Result<_>>()?;
             function.bind(args, false, settings)
         };
         let bound = self.with_arguments(args, bind, |call| &call.args)?;
@@ -256,5 +261,16 @@ impl<'a> Binder<'a> {
         });
         self.blocks[level].own.insert(id);
         Expr::column(id, ty, nullable)
+    }
+}
+
+/// A window reads its arguments from stored rows, so JSON cannot tell how they were computed.
+fn as_column(value: Expr) -> Result<Expr> {
+    let value = stored(value)?.written_as_condition(false);
+    match value.ty {
+        DataType::Decimal(ty) => {
+            value.cast(&DataType::decimal(DecimalType::MAX_PRECISION, ty.scale))
+        }
+        _ => Ok(value),
     }
 }
