@@ -56,14 +56,7 @@ impl Expr {
             (ExprKind::Form(Form::Case, _), DataType::Decimal(_), DataType::Text(_)) => {
                 self.print_chosen_result(ty)
             }
-            (
-                ExprKind::Form(Form::Case | Form::Coalesce, _),
-                DataType::Decimal(_),
-                DataType::Json,
-            ) => self.print_chosen_result(ty),
-            (_, DataType::Decimal(_), DataType::Json) if self.drops_scale_of_zero() => {
-                self.convert("json_computed", ty)
-            }
+            (_, DataType::Decimal(_), DataType::Json) => self.decimal_as_json(),
             (_, DataType::Int(_), DataType::Json) if self.is_written_as_condition() => {
                 self.convert("json_boolean", ty)
             }
@@ -139,7 +132,7 @@ impl Expr {
         })
     }
 
-    fn convert(self, function: &str, ty: &DataType) -> Result<Expr> {
+    pub(super) fn convert(self, function: &str, ty: &DataType) -> Result<Expr> {
         if self.ty == *ty {
             return Ok(self);
         }
@@ -155,17 +148,8 @@ impl Expr {
         ))
     }
 
-    /// Whether MySQL holds a zero that comes of it with no digits after the point. Only JSON shows that.
-    fn drops_scale_of_zero(&self) -> bool {
-        match self.as_call() {
-            Some(("*" | "/" | "%" | "-", _)) => true,
-            Some(("abs" | "negate", [number])) => number.drops_scale_of_zero(),
-            _ => false,
-        }
-    }
-
     /// As text or JSON, a choice has the scale of the result that it chose: `IF(1, 1, 2.50)` is `'1'`.
-    fn print_chosen_result(mut self, text: &DataType) -> Result<Expr> {
+    pub(super) fn print_chosen_result(mut self, text: &DataType) -> Result<Expr> {
         // Each result of a CASE ends a pair, or stands alone after ELSE.
         let step = 1 + usize::from(matches!(self.kind, ExprKind::Form(Form::Case, _)));
         for result in self

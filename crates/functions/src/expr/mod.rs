@@ -3,6 +3,7 @@
 mod build;
 mod chosen;
 mod columns;
+mod decimal_json;
 mod display;
 mod read_through;
 mod written;
