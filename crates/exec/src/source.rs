@@ -50,7 +50,9 @@ pub trait Source: Debug + Send + Sync {
 
 pub trait BlockReader: Send {
     /// Finer zones than the block's, in row order, if the column has any.
-    fn pages(&mut self, column: usize) -> Result<Vec<Zone>>;
+    fn pages(&mut self, _column: usize) -> Result<Vec<Zone>> {
+        Ok(Vec::new())
+    }
 
     /// Which of `rows` exist, counted from their start, unless they all do.
     fn present(&self, _rows: Range<usize>) -> Option<Vec<u32>> {

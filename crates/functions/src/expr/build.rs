@@ -150,13 +150,7 @@ impl Expr {
 
     /// As text or JSON, a choice has the scale of the result that it chose: `IF(1, 1, 2.50)` is `'1'`.
     pub(super) fn print_chosen_result(mut self, text: &DataType) -> Result<Expr> {
-        // Each result of a CASE ends a pair, or stands alone after ELSE.
-        let step = 1 + usize::from(matches!(self.kind, ExprKind::Form(Form::Case, _)));
-        for result in self
-            .args_mut()
-            .chunks_mut(step)
-            .flat_map(<[Expr]>::last_mut)
-        {
+        for result in self.results_mut() {
             let written = match result.as_call() {
                 Some(("widen", _)) => &mut result.args_mut()[0],
                 _ => &mut *result,

@@ -40,15 +40,14 @@ impl Expr {
         if !self.is_case() {
             return Digits::of(&self.ty).scale;
         }
-        // Each result ends a pair, or stands alone after ELSE.
-        let results = self.args().chunks(2).flat_map(<[Expr]>::last);
+        let results = self.results();
         let scales = results.map(|result| result.unwidened().least_scale());
         scales.min().unwrap_or(0)
     }
 
     fn mark_scale(mut self, ty: DecimalType, settings: &Settings) -> Result<Expr> {
         if self.is_case() {
-            for result in self.args_mut().chunks_mut(2).flat_map(<[Expr]>::last_mut) {
+            for result in self.results_mut() {
                 *result = result.unwidened().clone().mark_scale(ty, settings)?;
             }
         } else {

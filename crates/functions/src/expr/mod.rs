@@ -62,6 +62,23 @@ impl Expr {
         }
     }
 
+    /// What a CASE or a COALESCE chooses among.
+    pub(crate) fn results(&self) -> impl Iterator<Item = &Expr> {
+        let branches = self.args().chunks(self.branch_length());
+        branches.flat_map(<[Expr]>::last)
+    }
+
+    pub(crate) fn results_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let length = self.branch_length();
+        let branches = self.args_mut().chunks_mut(length);
+        branches.flat_map(<[Expr]>::last_mut)
+    }
+
+    /// Each result of a CASE ends a pair, or stands alone after ELSE.
+    fn branch_length(&self) -> usize {
+        1 + usize::from(matches!(self.kind, ExprKind::Form(Form::Case, _)))
+    }
+
     pub fn as_column(&self) -> Option<ColumnId> {
         match self.kind {
             ExprKind::Column(id) => Some(id),

@@ -55,7 +55,7 @@ impl Expr {
             return None;
         }
         let mut read = case.clone();
-        for result in read.args_mut().chunks_mut(2).flat_map(<[Expr]>::last_mut) {
+        for result in read.results_mut() {
             let source = result.lossy_source(is_integer).unwrap_or(result).clone();
             // A double out of range is clamped here.
             let name = if source.ty.lane() == Lane::Real {
@@ -70,8 +70,7 @@ impl Expr {
     }
 
     fn loses_in_widening(&self, as_integer: bool) -> bool {
-        // Each result ends a pair, or stands alone after ELSE.
-        let mut results = self.args().chunks(2).flat_map(<[Expr]>::last);
+        let mut results = self.results();
         matches!(self.kind, ExprKind::Form(Form::Case, _))
             && results.any(|result| result.lossy_source(as_integer).is_some())
     }

@@ -88,6 +88,11 @@ impl Plan {
             .for_each(|input| input.walk(visit));
     }
 
+    /// Whether `test` holds of this node or any below it.
+    pub fn any(&self, test: &dyn Fn(&Plan) -> bool) -> bool {
+        test(self) || self.inputs().into_iter().any(|input| input.any(test))
+    }
+
     /// Visits this node and all below it, inputs first.
     pub fn walk_mut(&mut self, visit: &mut dyn FnMut(&mut Plan)) {
         self.inputs_mut()
@@ -165,11 +170,7 @@ impl Plan {
     }
 
     pub fn reads_any(&self, columns: &ColumnSet) -> bool {
-        !self.own_reads().is_disjoint(columns)
-            || self
-                .inputs()
-                .into_iter()
-                .any(|input| input.reads_any(columns))
+        self.any(&|node| !node.own_reads().is_disjoint(columns))
     }
 
     /// Makes this node itself read other columns, of the same types.

@@ -33,8 +33,8 @@ pub fn lower(
 ) -> Result<PhysicalPlan> {
     let (mut joins, mut shows_order) = (false, false);
     for plan in query.shared.iter().chain([&query.root]) {
-        plan.walk(&mut |node| joins |= matches!(node, Plan::Join(_)));
-        plan.walk(&mut |node| shows_order |= shows_arrival(node));
+        joins |= plan.any(&|node| matches!(node, Plan::Join(_)));
+        shows_order |= plan.any(&shows_arrival);
     }
     let mut lowering = Lowering {
         shared_columns: shared_columns(&query),

@@ -221,10 +221,6 @@ impl ArrowReader {
 }
 
 impl BlockReader for ArrowReader {
-    fn pages(&mut self, _column: usize) -> Result<Vec<Zone>> {
-        Ok(Vec::new())
-    }
-
     fn read(
         &mut self,
         column: usize,

@@ -173,10 +173,6 @@ struct Reader {
 }
 
 impl BlockReader for Reader {
-    fn pages(&mut self, _: usize) -> Result<Vec<Zone>> {
-        Ok(Vec::new())
-    }
-
     fn present(&self, rows: Range<usize>) -> Option<Vec<u32>> {
         let Some(found) = &self.found else {
             return self.table.parts[self.part].present(rows);

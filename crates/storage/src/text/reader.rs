@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use porpoise_exec::Sizes;
-use porpoise_exec::source::{BlockReader, Zone};
+use porpoise_exec::source::BlockReader;
 use porpoise_memory::{Pool, Reservation};
 use porpoise_types::{DataType, Result, ValueRef};
 use porpoise_vector::Column;
@@ -132,10 +132,6 @@ impl TextReader {
 }
 
 impl BlockReader for TextReader {
-    fn pages(&mut self, _column: usize) -> Result<Vec<Zone>> {
-        Ok(Vec::new())
-    }
-
     fn read(
         &mut self,
         column: usize,

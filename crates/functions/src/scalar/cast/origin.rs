@@ -28,10 +28,8 @@ impl TextOrigin {
             return TextOrigin::of(source);
         }
         Some(match &arg.kind {
-            ExprKind::Form(Form::Case, args) => {
-                // Each result ends a pair, or stands alone after ELSE.
-                let results = args.chunks(2).flat_map(<[Expr]>::last);
-                TextOrigin::among(results).unwrap_or(TextOrigin::Literal)
+            ExprKind::Form(Form::Case, _) => {
+                TextOrigin::among(arg.results()).unwrap_or(TextOrigin::Literal)
             }
             ExprKind::Form(..) => TextOrigin::Lenient,
             ExprKind::Call(function, args) => TextOrigin::of_call(function.name(), args),

@@ -86,7 +86,7 @@ impl Binder<'_> {
         let result = self.new_column("subquery", value.ty.clone());
         let mut args = vec![Expr::null(value.ty.clone())];
         let mut plan = plan.map(vec![(result, value)]);
-        if !any_expr(&plan, changes_variables) {
+        if !plan.any(&|node| node.exprs().into_iter().any(changes_variables)) {
             plan.walk_mut(&mut |node| {
                 let exprs = node.exprs_mut().into_iter();
                 exprs.for_each(|expr| self.hoist_variables(expr, &mut aliases));
@@ -118,10 +118,6 @@ impl Binder<'_> {
         let args = expr.args_mut().iter_mut();
         args.for_each(|arg| self.hoist_variables(arg, arguments));
     }
-}
-
-fn any_expr(plan: &Plan, test: fn(&Expr) -> bool) -> bool {
-    plan.exprs().into_iter().any(test) || plan.inputs().iter().any(|it| any_expr(it, test))
 }
 
 fn changes_variables(expr: &Expr) -> bool {

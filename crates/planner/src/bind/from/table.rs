@@ -215,10 +215,8 @@ impl<'a> Binder<'a> {
 /// Running values depend on the order in which MySQL stores a table's rows. If the table makes them
 /// itself, it has made them all before the first row is read.
 fn stored_for_variables(mut rows: Rows) -> Rows {
-    let mut assigns = false;
-    let mut look = |node: &Plan| assigns |= Stability::of(node.exprs()) == Stability::Interleaved;
-    rows.plan.walk(&mut look);
-    if assigns {
+    let assigns = |node: &Plan| Stability::of(node.exprs()) == Stability::Interleaved;
+    if rows.plan.any(&assigns) {
         let (input, keys) = (Box::new(rows.plan), std::mem::take(&mut rows.order));
         (rows.plan, rows.mergeable) = (Plan::Sort { input, keys }, false);
     }

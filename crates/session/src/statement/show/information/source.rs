@@ -82,10 +82,6 @@ impl Source for KnownRows {
 }
 
 impl BlockReader for Reader {
-    fn pages(&mut self, _column: usize) -> Result<Vec<Zone>> {
-        Ok(Vec::new())
-    }
-
     fn read(
         &mut self,
         column: usize,
