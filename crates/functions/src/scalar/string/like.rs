@@ -95,6 +95,10 @@ fn match_all(pattern: &Pattern, batch: &Batch<'_>) -> Result<Flat> {
         let start = Extent::start(extent);
         start..start + Extent::length(extent)
     });
-    let results = pattern.match_all(texts.data(), ranges, &batch.context.control)?;
+    let results = pattern.match_all(
+        texts.data(),
+        &Vec::from_iter(ranges),
+        &batch.context.control,
+    )?;
     Ok(results.into())
 }

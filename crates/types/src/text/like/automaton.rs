@@ -11,6 +11,7 @@ use crate::text::utf8::MALFORMED;
 const SHORT_CHARS: usize = 0x800;
 const FIRST_LONG_LEAD: u8 = 0xE0;
 
+#[derive(Clone, Debug)]
 pub(super) struct Automaton {
     collation: Collation,
     /// The pattern without its `%` signs.

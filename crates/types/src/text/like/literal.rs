@@ -15,6 +15,8 @@ pub(super) struct Literals {
     /// Absent if the pattern has no `%`.
     suffix: Option<Needle>,
     is_exact: bool,
+    /// Whether no other ASCII text can match than that with these bytes.
+    is_plain: bool,
 }
 
 impl Literals {
@@ -27,12 +29,23 @@ impl Literals {
         let prefix = middle.remove(0);
         let suffix = middle.pop();
         middle.retain(|needle| needle.len() > 0);
+        // Under every collation, such a character equals no other in ASCII but its other case.
+        let is_plain = |token: &Token| match *token {
+            Token::Char(point) => u8::try_from(point).is_ok_and(|it| PRIMARY.is_plain(it)),
+            _ => true,
+        };
         Some(Literals {
+            is_plain: tokens.iter().all(is_plain),
             prefix,
             middle,
             suffix,
             is_exact: collation.is_exact(),
         })
+    }
+
+    /// Whether the bytes at the ends of a text will mostly decide.
+    pub(super) fn settles_ends(&self) -> bool {
+        self.middle.is_empty() && (self.is_exact || self.is_plain)
     }
 
     /// Whether the text matches, or `None` if that depends on the weights of its characters.
@@ -41,7 +54,7 @@ impl Literals {
         let Some(read) = self.refute(text) else {
             return Some(true);
         };
-        (self.is_exact || read.is_ascii()).then_some(false)
+        (self.is_exact || (self.is_plain && read.is_ascii())).then_some(false)
     }
 
     /// The part of the text whose bytes do not match, if there is one.
@@ -66,8 +79,8 @@ impl Literals {
     }
 }
 
-/// The bytes of a run of characters, if bytes are enough to look for it.
-pub(super) fn encode(piece: &[Token], collation: Collation) -> Option<Vec<u8>> {
+/// The bytes of a run of characters, unless one is `_` or malformed.
+fn encode(piece: &[Token], collation: Collation) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     for &token in piece {
         let Token::Char(point) = token else {
@@ -80,7 +93,5 @@ pub(super) fn encode(piece: &[Token], collation: Collation) -> Option<Vec<u8>> {
             }
         }
     }
-    // Under every collation, such a character equals no other in ASCII but its other case.
-    let plain = bytes.iter().all(|&byte| PRIMARY.is_plain(byte));
-    (plain || collation.is_exact()).then_some(bytes)
+    Some(bytes)
 }

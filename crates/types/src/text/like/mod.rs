@@ -8,8 +8,11 @@ mod general;
 mod literal;
 mod search;
 mod sieve;
+mod variants;
+mod window;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use self::automaton::Automaton;
 use self::literal::Literals;
@@ -19,6 +22,8 @@ use crate::{Control, Result};
 
 /// An automaton is worth making once so many bytes have been weighed without one.
 const BYTES_BEFORE_AUTOMATON: usize = 1 << 10;
+/// Fewer strings than this do not pay for choosing a sieve's windows.
+const STRINGS_FOR_SIEVE: usize = 128;
 
 /// A pattern, prepared to be matched against many strings.
 #[derive(Clone, Debug)]
@@ -27,6 +32,8 @@ pub struct Pattern {
     collation: Collation,
     /// The faster form of a pattern that can be matched on bytes.
     literals: Option<Literals>,
+    sieve: OnceLock<Sieve>,
+    automaton: OnceLock<Option<Automaton>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +63,8 @@ impl Pattern {
             literals: Literals::new(&tokens, collation),
             tokens,
             collation,
+            sieve: OnceLock::new(),
+            automaton: OnceLock::new(),
         }
     }
 
@@ -75,36 +84,46 @@ impl Pattern {
     }
 
     /// Matches strings that lie in one buffer, giving 1 or 0 for each. This is several times as
-    /// fast as matching each alone when they lie close together and in order.
+    /// fast as matching each alone.
     pub fn match_all(
         &self,
         buffer: &[u8],
-        strings: impl ExactSizeIterator<Item = Range<usize>> + Clone,
+        strings: &[Range<usize>],
         control: &Control,
     ) -> Result<Vec<i8>> {
-        let mut sieve = Sieve::new(&self.tokens, self.collation, buffer, strings.clone());
         let mut results = vec![0; strings.len()];
         let (mut automaton, mut weighed) = (None, 0);
-        for (result, string) in results.iter_mut().zip(strings) {
-            if sieve.as_mut().is_some_and(|sieve| !sieve.passes(&string)) {
-                continue;
-            }
-            let text = &buffer[string];
+        for row in self.candidates(buffer, strings) {
+            let text = &buffer[strings[row as usize].clone()];
             let mut decided = self.decide(text);
             weighed += if decided.is_none() { text.len() } else { 0 };
             if decided.is_none() && weighed > BYTES_BEFORE_AUTOMATON {
-                let make = || Automaton::new(&self.tokens, self.collation);
-                decided = automaton
-                    .get_or_insert_with(make)
-                    .as_mut()
-                    .map(|it| it.matches(text));
+                let automaton = automaton.get_or_insert_with(|| self.automaton());
+                decided = automaton.as_mut().map(|it| it.matches(text));
             }
-            *result = i8::from(match decided {
+            results[row as usize] = i8::from(match decided {
                 Some(decided) => decided,
                 None => general::matches(&self.tokens, text, self.collation, control)?,
             });
         }
         Ok(results)
+    }
+
+    /// The rows that may match.
+    fn candidates(&self, buffer: &[u8], strings: &[Range<usize>]) -> Vec<u32> {
+        let mut rows = Vec::from_iter(0..strings.len() as u32);
+        let needs_no_search = self.literals.as_ref().is_some_and(Literals::settles_ends);
+        if strings.len() >= STRINGS_FOR_SIEVE && !needs_no_search {
+            let make = || Sieve::new(&self.tokens, self.collation);
+            let sieve = self.sieve.get_or_init(make);
+            sieve.apply(buffer, strings, &mut rows);
+        }
+        rows
+    }
+
+    fn automaton(&self) -> Option<Automaton> {
+        let make = || Automaton::new(&self.tokens, self.collation);
+        self.automaton.get_or_init(make).clone()
     }
 }
 
@@ -256,11 +275,11 @@ mod tests {
     #[test]
     fn patterns_on_both_sides_of_the_automatons_limit_match() {
         let buffer = format!("{}z", "é".repeat(69)).repeat(40);
-        let strings = (0..40).map(|at| at * 139..at * 139 + 138 + at % 2);
+        let strings = Vec::from_iter((0..40).map(|at| at * 139..at * 139 + 138 + at % 2));
         for length in 61..66 {
             let pattern = format!("%{}Z", "E".repeat(length));
             let pattern = Pattern::new(pattern.as_bytes(), b"\\", Collation::DEFAULT);
-            let found = pattern.match_all(buffer.as_bytes(), strings.clone(), &Control::default());
+            let found = pattern.match_all(buffer.as_bytes(), &strings, &Control::default());
             assert_eq!(found.unwrap(), [0, 1].repeat(20), "{length}");
         }
     }
@@ -281,26 +300,31 @@ mod tests {
     #[test]
     fn a_whole_buffer_matches_as_its_strings_do() {
         let mut rng = fastrand::Rng::with_seed(4);
-        for round in 0..2_000 {
-            let pattern = pick(&mut rng, &["%", "%", "a", "B", "_", "á"], 7);
-            let buffer = pick(&mut rng, &["a", "A", "b", "@", "á"][..4 + round % 2], 200);
-            let mut ends: Vec<usize> = (0..40).map(|_| rng.usize(..=buffer.len())).collect();
-            ends.iter_mut()
-                .for_each(|end| *end = buffer.floor_char_boundary(*end));
-            ends.sort_unstable();
-            let mut strings: Vec<_> = ends.windows(2).map(|pair| pair[0]..pair[1]).collect();
-            strings.swap(rng.usize(..39), rng.usize(..39));
-            for collation in Collation::ALL {
-                let prepared = Pattern::new(pattern.as_bytes(), b"\\", collation);
-                let alone = |at: &Range<usize>| matches(&prepared, buffer[at.clone()].as_bytes());
-                let expected: Vec<i8> = strings.iter().map(alone).map(i8::from).collect();
-                let found = prepared.match_all(
-                    buffer.as_bytes(),
-                    strings.iter().cloned(),
-                    &Control::default(),
-                );
-                assert_eq!(found.unwrap(), expected, "{buffer:?} {pattern:?}");
-            }
+        let letters = [
+            "a", "A", "b", "@", "á", "ạ", "𝐚", "р", "Р", "修", "\0", "\u{301}", "😀", "\u{FFFD}",
+        ];
+        for (round, collation) in (0..1_500).zip(Collation::ALL.into_iter().cycle()) {
+            let letters = &letters[..rng.usize(4..=letters.len())];
+            let pattern = pick(&mut rng, &[letters, &["%"; 5], &["_"]].concat(), 8);
+            let mut pattern = ["%", ""][round % 2]
+                .bytes()
+                .chain(pattern.bytes())
+                .collect::<Vec<_>>();
+            pattern.extend((rng.u8(..20) == 0).then_some(0xA1));
+            let buffer = pick(&mut rng, letters, 400).into_bytes();
+            let string = |_| {
+                let start = rng.usize(..=buffer.len());
+                start
+                    ..buffer
+                        .len()
+                        .min(start + rng.usize(..[12, 90][round % 3 / 2]))
+            };
+            let strings: Vec<_> = (0..STRINGS_FOR_SIEVE).map(string).collect();
+            let prepared = Pattern::new(&pattern, b"\\", collation);
+            let alone = |at: &Range<usize>| matches_slowly(&prepared, &buffer[at.clone()]);
+            let expected: Vec<i8> = strings.iter().map(alone).map(i8::from).collect();
+            let found = prepared.match_all(&buffer, &strings, &Control::default());
+            assert_eq!(found.unwrap(), expected, "{pattern:?} {collation:?}");
         }
     }
 }

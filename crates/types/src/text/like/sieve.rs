@@ -1,116 +1,74 @@
-//! Ruling out many strings with one search of the buffer that holds them.
-//!
-//! A SIMD search is at its best over a long stretch of bytes, and a string is short.
+//! Ruling out most strings without decoding them, in any script and collation.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use memchr::memmem::Finder;
-
-use super::{Token, literal};
+use super::window::{Letter, Window};
+use super::{Token, variants};
 use crate::Collation;
+use crate::text::Charset;
 
-/// How many bytes may be searched for each byte of the strings, before gaps make it a loss.
-const MAX_SPREAD: usize = 6;
-/// Of a pattern's first few runs of text, the one rarest in so many bytes is searched for.
-const SAMPLE_BYTES: usize = 4096;
-const SAMPLED_RUNS: usize = 4;
-/// Setting this bit makes letters lower case. It merges other bytes too, which only lets a few
-/// more strings pass.
-const CASE_BIT: u8 = 0x20;
+/// Only so many of a pattern's characters are looked for.
+const MOST_LETTERS: usize = 16;
+/// Windows are tried in the order of how few of so many strings have them.
+const SAMPLE: usize = 16;
+const MOST_TRIED: usize = 3;
+/// The search ends with a window that rules out less than one string in this many.
+const LEAST_YIELD: usize = 8;
 
-/// Passes the strings that contain a run of text which every match must contain.
-pub(super) struct Sieve<'a> {
-    finder: Finder<'static>,
-    /// The part of the buffer that holds the strings, from `offset` on.
-    haystack: Cow<'a, [u8]>,
-    offset: usize,
-    /// The whole buffer, if it has characters that may equal a letter without being one.
-    accented: Option<&'a [u8]>,
-    /// The run starts nowhere in this part of the buffer.
-    clear: Range<usize>,
-}
+/// Windows on a pattern, all of which a string must have to match it.
+#[derive(Clone, Debug)]
+pub(super) struct Sieve(Vec<Window>);
 
-impl<'a> Sieve<'a> {
-    /// `None` if matching each string alone is as fast.
-    pub(super) fn new(
-        tokens: &[Token],
-        collation: Collation,
-        buffer: &'a [u8],
-        strings: impl Iterator<Item = Range<usize>>,
-    ) -> Option<Sieve<'a>> {
-        let mut runs = floating_runs(tokens, collation)?;
-        let span = dense_span(strings)?;
-        let mut haystack = Cow::Borrowed(&buffer[span.clone()]);
-        let mut accented = None;
-        if !collation.is_exact() {
-            let (folded, ascii) = fold(&haystack);
-            haystack = Cow::Owned(folded);
-            accented = (!ascii).then_some(buffer);
-            runs.iter_mut().flatten().for_each(|byte| *byte |= CASE_BIT);
+impl Sieve {
+    /// It looks for what follows the first `%`, since what comes before is quicker to compare.
+    pub(super) fn new(tokens: &[Token], collation: Collation) -> Sieve {
+        let floating = tokens.iter().skip_while(|&&it| it != Token::AnyText);
+        let letters: Vec<_> = floating
+            .take(2 * MOST_LETTERS)
+            .map(|&token| letter(token, collation))
+            .collect();
+        let mut windows = Vec::new();
+        for run in letters.split(Option::is_none).filter(|it| !it.is_empty()) {
+            let run: Vec<&Letter> = run.iter().flatten().collect();
+            // A last character alone says little.
+            let starts = 0..(run.len() - 1).max(1);
+            windows.extend(starts.map(|start| Window::new(&run[start..], !collation.is_exact())));
         }
-        let sample = &haystack[..haystack.len().min(SAMPLE_BYTES)];
-        let finders = runs.iter().map(Finder::new);
-        let finder = finders
-            .min_by_key(|finder| finder.find_iter(sample).count())?
-            .into_owned();
-        let clear = span.start..span.start;
-        Some(Sieve {
-            finder,
-            haystack,
-            offset: span.start,
-            accented,
-            clear,
-        })
+        windows.truncate(MOST_LETTERS);
+        Sieve(windows)
     }
 
-    /// Whether the string may match. The search only moves forward, so a string that lies
-    /// before it passes.
-    #[inline]
-    pub(super) fn passes(&mut self, string: &Range<usize>) -> bool {
-        if string.is_empty() {
-            return false;
+    /// Keeps those of `rows` whose strings may match.
+    pub(super) fn apply(&self, buffer: &[u8], strings: &[Range<usize>], rows: &mut Vec<u32>) {
+        let step = rows.len().div_ceil(SAMPLE).max(1);
+        let sample: Vec<u32> = rows.iter().copied().step_by(step).collect();
+        let mut windows: Vec<&Window> = self.0.iter().collect();
+        windows.sort_by_cached_key(|window| {
+            let mut rows = sample.clone();
+            window.retain(buffer, strings, &mut rows);
+            rows.len()
+        });
+        for window in windows.into_iter().take(MOST_TRIED) {
+            let before = rows.len();
+            window.retain(buffer, strings, rows);
+            if (before - rows.len()) * LEAST_YIELD < before {
+                break;
+            }
         }
-        if string.start >= self.clear.end {
-            let rest = &self.haystack[string.start - self.offset..];
-            let distance = self.finder.find(rest).unwrap_or(rest.len());
-            self.clear = string.start..string.start + distance;
-        }
-        string.start < self.clear.start
-            || string.end > self.clear.end
-            || self
-                .accented
-                .is_some_and(|buffer| !buffer[string.clone()].is_ascii())
     }
 }
 
-/// Runs of text between a pattern's first `%` and its last, if there are any.
-fn floating_runs(tokens: &[Token], collation: Collation) -> Option<Vec<Vec<u8>>> {
-    let first = tokens.iter().position(|&token| token == Token::AnyText)?;
-    let last = tokens.iter().rposition(|&token| token == Token::AnyText)?;
-    let runs: Vec<_> = tokens[first..last]
-        .split(|token| !matches!(token, Token::Char(_)))
-        .filter(|run| !run.is_empty())
-        .filter_map(|run| literal::encode(run, collation))
-        .take(SAMPLED_RUNS)
-        .collect();
-    (!runs.is_empty()).then_some(runs)
-}
-
-/// The stretch of the buffer that holds all the strings, unless it is mostly gaps.
-fn dense_span(strings: impl Iterator<Item = Range<usize>>) -> Option<Range<usize>> {
-    let (mut start, mut end, mut bytes) = (usize::MAX, 0, 0);
-    for string in strings.filter(|string| !string.is_empty()) {
-        start = start.min(string.start);
-        end = end.max(string.end);
-        bytes += string.len();
+fn letter(token: Token, collation: Collation) -> Option<Letter> {
+    let Token::Char(point) = token else {
+        return None;
+    };
+    let mut letter = Letter::default();
+    if collation.charset() == Charset::Binary {
+        letter.add(&[point as u8]);
+        return Some(letter);
     }
-    (end.checked_sub(start)? / MAX_SPREAD <= bytes).then_some(start..end)
-}
-
-/// The text without letter case, and whether it is all ASCII.
-fn fold(text: &[u8]) -> (Vec<u8>, bool) {
-    let folded: Vec<u8> = text.iter().map(|byte| byte | CASE_BIT).collect();
-    let ascii = folded.is_ascii();
-    (folded, ascii)
+    for variant in variants::of(char::from_u32(point)?, collation) {
+        letter.add(variant.encode_utf8(&mut [0; 4]).as_bytes());
+    }
+    Some(letter)
 }
