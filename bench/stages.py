@@ -1,4 +1,5 @@
-"""How long each stage of a workload's queries runs on one thread, with no other able to help."""
+"""How long each stage of a workload's queries runs on one thread, with no other able to help, and
+how long it holds locks that the workers share."""
 
 import collections
 import os
@@ -20,9 +21,13 @@ STAGES = {
     "Sort": "sorts",
     "Top": "sorts",
     "Window": "windows",
+    "Shortlist": "windows",
     "": "others",
 }
 CORES = 64
+# What it is taken to cost that a lock comes from another core's cache.
+HANDOVER_SECONDS = 100e-9
+FIGURES = r"-> (?:Probe: |Build: )?(.*) serial=([\d.]+)ms locks=(\d+) locked=([\d.]+)ms"
 
 
 def cpu_seconds(server: Server) -> float:
@@ -38,14 +43,16 @@ def serial_seconds(cursor: Cursor, sql: str) -> dict[str, float]:
     fetch(cursor, f"EXPLAIN {sql}")
     stages = collections.defaultdict(float, planning=time.perf_counter() - started)
     plan = "\n".join(str(row[0]) for row in fetch(cursor, f"EXPLAIN ANALYZE {sql}"))
-    for title, millis in re.findall(r"-> (?:Probe: |Build: )?(.*) serial=([\d.]+)ms", plan):
+    for title, serial, locks, locked in re.findall(FIGURES, plan):
         stage = next(stage for start, stage in STAGES.items() if title.startswith(start))
-        stages[stage] += float(millis) / 1000
+        stages[stage] += float(serial) / 1000
+        stages["locked"] += float(locked) / 1000
+        stages["handovers"] += int(locks) * HANDOVER_SECONDS
     return stages
 
 
 def report(setup: Setup, queries: dict[str, str]) -> None:
-    columns = ["planning", *dict.fromkeys(STAGES.values())]
+    columns = ["planning", *dict.fromkeys(STAGES.values()), "locked", "handovers"]
     totals: dict[str, float] = collections.defaultdict(float)
     print(
         "Serial ms by stage, all processor ms, and the speed-up that they leave to", CORES, "cores"

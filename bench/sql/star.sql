@@ -61,6 +61,16 @@ FROM (
 WHERE place <= 3
 ORDER BY category, place, product_id;
 
+-- largest_sales: The first few of millions of rows in each partition.
+SELECT store_id, place, sale_id, amount
+FROM (
+    SELECT store_id, sale_id, amount,
+        ROW_NUMBER() OVER (PARTITION BY store_id ORDER BY amount DESC, sale_id) AS place
+    FROM sales
+) AS ranked
+WHERE place <= 3
+ORDER BY store_id, place;
+
 -- monthly_trend: A running sum, a moving average and LAG over aggregates.
 SELECT d.year_number, d.month_number, SUM(s.amount) AS revenue,
     SUM(SUM(s.amount)) OVER (PARTITION BY d.year_number ORDER BY d.month_number) AS year_to_date,

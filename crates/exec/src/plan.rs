@@ -76,6 +76,8 @@ pub enum Op {
     Union(Vec<Vec<ColumnId>>),
     /// Its output is some of its input's columns, then the calls' results.
     Window(Window),
+    /// Its output is its input's.
+    Shortlist(Shortlist),
     /// Its inputs are the start and the step, and these their columns that become the output.
     Recursive(Recursion, Vec<Vec<ColumnId>>),
     Recurrence(Recurrence),
@@ -94,6 +96,19 @@ pub enum Op {
         alias: String,
         columns: Vec<usize>,
     },
+}
+
+/// Leaves out some of the rows that rank after the first `places` of their partitions.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shortlist {
+    pub partition: Vec<Expr>,
+    /// The first key of the order, which is not a string.
+    pub key: Expr,
+    pub descends: bool,
+    /// At least one.
+    pub places: usize,
+    /// Whether rows that tie take only one place.
+    pub is_dense: bool,
 }
 
 /// A recursive common table expression: a start, and a step that runs until it gives no row.
@@ -138,6 +153,7 @@ impl Node {
                 .chain(aggregates.iter().flat_map(|call| &call.args))
                 .collect(),
             Op::Window(window) => window.exprs(),
+            Op::Shortlist(it) => it.partition.iter().chain([&it.key]).collect(),
             _ => Vec::new(),
         }
     }

@@ -2,11 +2,10 @@
 
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
 use porpoise_types::{Code, Control, Error, Result};
 
 use crate::arbitrator::Arbitrator;
-use crate::{Reclaim, Reservation};
+use crate::{Mutex, Reclaim, Reservation};
 
 /// Room is made in steps of at most this, between which a query can be cancelled.
 const RECLAIM_STEP: usize = 8 << 20;

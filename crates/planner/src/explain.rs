@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use porpoise_exec::Profile;
 use porpoise_exec::exchange::{Reach, Receive};
 use porpoise_exec::plan::{
-    HashJoin, JoinFilterId, JoinKind, Node, Op, PhysicalPlan, Scan, Side, SortKey, Test,
+    HashJoin, JoinFilterId, JoinKind, Node, Op, PhysicalPlan, Scan, Shortlist, Side, SortKey, Test,
 };
 use porpoise_exec::spill::SpillStats;
 use porpoise_functions::aggregate::AggregateCall;
@@ -155,6 +155,7 @@ impl<'a> Explainer<'a> {
             Op::Quantiles(parts) => format!("Cut into {parts} ranges"),
             Op::Union(_) => "Union all".to_owned(),
             Op::Window(window) => self.window_title(window),
+            Op::Shortlist(shortlist) => self.shortlist_title(shortlist),
             Op::Unnest(document, _) => format!("JSON table of {}", self.expr(document)),
             Op::Recursive(..) => "Recursion: a start, and a step that repeats".to_owned(),
             Op::Recurrence(recurrence) if recurrence.all => "All rounds so far".to_owned(),
@@ -177,6 +178,21 @@ impl<'a> Explainer<'a> {
             title += &format!(" by {}", list(&window.order, key));
         }
         format!("{title}: {}", list(&window.calls, |(id, _)| self.name(*id)))
+    }
+
+    fn shortlist_title(&self, it: &Shortlist) -> String {
+        let each = if it.partition.is_empty() {
+            ""
+        } else {
+            " for each "
+        };
+        format!(
+            "Shortlist {}{each}{} by {}{}",
+            it.places,
+            list(&it.partition, |key| self.expr(key)),
+            self.expr(&it.key),
+            if it.descends { " desc" } else { "" }
+        )
     }
 
     fn join_title(&self, join: &HashJoin) -> String {
@@ -244,10 +260,13 @@ impl<'a> Explainer<'a> {
             None => estimate,
             Some(None) => format!("{estimate} (never run)"),
             Some(Some(actual)) => format!(
-                "{estimate} (rows={} time={:.2}ms serial={:.2}ms memory={}KiB{})",
+                "{estimate} (rows={} time={:.2}ms serial={:.2}ms locks={} locked={:.2}ms \
+                 memory={}KiB{})",
                 actual.rows,
                 actual.time.as_secs_f64() * 1e3,
                 actual.serial_time.as_secs_f64() * 1e3,
+                actual.locks.count,
+                actual.locks.time.as_secs_f64() * 1e3,
                 actual.peak_bytes.div_ceil(1024),
                 spilled(actual.spilled),
             ),

@@ -121,10 +121,14 @@ impl Column {
             Column::Flat(_) => strings.text_bytes(),
             Column::Dictionary(Dictionary { codes, .. }) => {
                 let extents = &strings.extents()[..];
-                codes
-                    .iter()
-                    .map(|&code| Extent::length(extents[code as usize]))
-                    .sum()
+                let length = |code: usize| Extent::length(extents[code]);
+                // Flags and identifiers mostly have one length.
+                if extents.len() < codes.len()
+                    && (1..extents.len()).all(|it| length(it) == length(0))
+                {
+                    return length(0) * codes.len();
+                }
+                codes.iter().map(|&code| length(code as usize)).sum()
             }
         }
     }

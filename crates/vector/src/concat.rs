@@ -1,9 +1,9 @@
 //! Joining columns end to end, and cutting them loose from large shared buffers.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_buffer::NullBufferBuilder;
+use foldhash::HashMap;
 use porpoise_types::Lane;
 
 use crate::{Column, Dictionary, Flat, StringsBuilder, Values, Width, with_width};
@@ -11,6 +11,7 @@ use crate::{Column, Dictionary, Flat, StringsBuilder, Values, Width, with_width}
 /// A dictionary this small is kept however few rows use it, since its users gain more from
 /// the codes than the entries cost.
 const SMALL_DICTIONARY: usize = 256;
+const MOST_COMPARED: usize = 1 << 14;
 
 impl Flat {
     /// The rows of `parts`, one after another, in buffers of their own.
@@ -24,6 +25,25 @@ impl Flat {
             }
         }
         Flat::new(concat_values(lane, parts, rows), nulls.finish())
+    }
+
+    /// Its strings once each, and where among those each row is. `None` for other values, and for
+    /// more than it pays to compare. Few codes make later work quick.
+    pub fn distinct_text(&self) -> Option<(Flat, Vec<u32>)> {
+        if self.values().lane() != Lane::Bytes || self.len() > MOST_COMPARED {
+            return None;
+        }
+        let (mut known, mut firsts) = (HashMap::default(), Vec::new());
+        let place = |(row, text)| {
+            let key = (!self.is_null(row)).then_some(text);
+            *known.entry(key).or_insert_with(|| {
+                firsts.push(row as u32);
+                firsts.len() as u32 - 1
+            })
+        };
+        let places = self.values().strings().iter().enumerate().map(place);
+        let places = places.collect();
+        Some((self.take(&firsts), places))
     }
 }
 
@@ -90,7 +110,7 @@ impl Dictionary {
 
     /// The entries of that dictionary, and where among them those of each part begin.
     pub fn common_entries(lane: Lane, parts: &[Column]) -> Option<(Arc<Flat>, Vec<u32>)> {
-        let (mut known, mut offsets) = (HashMap::new(), Vec::new());
+        let (mut known, mut offsets) = (HashMap::default(), Vec::new());
         let mut distinct: Vec<&Arc<Flat>> = Vec::new();
         let mut total = 0;
         for part in parts {

@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use arrow_buffer::{Buffer, ScalarBuffer};
 
-/// Short strings are copied in blocks of this size, and the next overwrites the excess. With no
-/// call and no branch on the length, the cache misses of many strings overlap.
-const COPY_BLOCK: usize = 64;
+/// Strings that are shorter than this on average nearly all fit a cache line.
+const SHORT_STRING: usize = 48;
 
 /// Where a string lies in its buffer: 36 bits of offset and 28 of length.
 pub struct Extent;
@@ -42,6 +41,9 @@ pub struct Strings {
 }
 
 impl Strings {
+    /// What [`append_text`](Self::append_text) needs beyond the text.
+    pub const SLACK: usize = 128;
+
     pub fn new(extents: impl Into<ScalarBuffer<u64>>, data: Buffer) -> Strings {
         Strings {
             extents: extents.into(),
@@ -87,16 +89,38 @@ impl Strings {
         {
             return out.extend_from_slice(&source[Extent::start(first)..][..bytes]);
         }
-        out.reserve(bytes + COPY_BLOCK);
+        out.reserve(bytes + Self::SLACK);
+        match bytes / self.len().max(1) {
+            ..SHORT_STRING => self.append_blocks::<{ Self::SLACK / 2 }>(out),
+            _ => self.append_blocks::<{ Self::SLACK }>(out),
+        }
+    }
+
+    /// Short strings are copied in blocks, and the next overwrites the excess. With no call and no
+    /// branch on the length, the cache misses of many strings overlap.
+    fn append_blocks<const BLOCK: usize>(&self, out: &mut Vec<u8>) {
+        let source = self.data.as_slice();
         for &extent in self.extents.iter() {
             let (text, length) = (&source[Extent::start(extent)..], Extent::length(extent));
             let end = out.len() + length;
-            match text.first_chunk::<COPY_BLOCK>() {
-                Some(block) if length <= COPY_BLOCK => out.extend_from_slice(block),
+            match text.first_chunk::<BLOCK>() {
+                Some(block) if length <= BLOCK => out.extend_from_slice(block),
                 _ => out.extend_from_slice(&text[..length]),
             }
             out.truncate(end);
         }
+    }
+
+    /// Brings the ends of all strings into the cache together. A loop that branches on their bytes
+    /// would wait for each in turn.
+    pub fn fetch(&self) {
+        let data = self.data.as_slice();
+        let byte = |at: usize| data.get(at).copied().unwrap_or(0);
+        let ends = self.extents.iter().map(|&extent| {
+            let start = Extent::start(extent);
+            byte(start) | byte(start + Extent::length(extent))
+        });
+        std::hint::black_box(ends.fold(0, |all, ends| all | ends));
     }
 
     /// The part of the buffer that holds all the strings, unless it is mostly gaps. One pass over
@@ -160,7 +184,7 @@ impl StringsBuilder {
     pub fn with_capacity(rows: usize, bytes: usize) -> StringsBuilder {
         StringsBuilder {
             extents: Vec::with_capacity(rows),
-            data: Vec::with_capacity(bytes + COPY_BLOCK),
+            data: Vec::with_capacity(bytes + Strings::SLACK),
         }
     }
 

@@ -2,19 +2,24 @@
 
 use porpoise_memory::Pool;
 use porpoise_types::{Collation, DataType, Lane, Result};
-use porpoise_vector::{Chunk, Column, Width, selection};
+use porpoise_vector::{Chunk, Column, Width};
 
-use super::codes::Codes;
 use super::slots::{Numbered, Slots};
 use super::spellings::Spellings;
-use crate::keys::{self, NULL_WORD};
+use crate::keys::{self, KeyMemo, NULL_WORD, RowHasher};
 
 /// What a group takes beside its key, on average: its word and its share of the slots.
-pub const GROUP_BYTES: usize = 24;
+const GROUP_BYTES: usize = 24;
 
 /// Gives each distinct key a group number, counting from zero in order of first appearance.
 pub struct GroupTable {
+    memo: KeyMemo,
+    groups: Hashed,
+}
+
+struct Hashed {
     collations: Vec<Collation>,
+    hasher: RowHasher,
     /// A group's word is its key, if `words_are_keys`, or else the key's hash.
     slots: Slots,
     words_are_keys: bool,
@@ -27,76 +32,74 @@ impl GroupTable {
     pub fn new(key_types: &[DataType], pool: &Pool) -> GroupTable {
         let words_are_keys = matches!(key_types, [ty] if fits_word(ty));
         let lanes: Vec<Lane> = key_types.iter().map(DataType::lane).collect();
+        let collations: Vec<Collation> = key_types.iter().map(DataType::collation).collect();
         GroupTable {
-            collations: key_types.iter().map(DataType::collation).collect(),
-            slots: Slots::new(words_are_keys, pool),
-            words_are_keys,
-            may_collide: !words_are_keys,
-            keys: Spellings::new(&lanes, pool),
+            memo: KeyMemo::new(pool),
+            groups: Hashed {
+                hasher: RowHasher::new(&collations, pool),
+                collations,
+                slots: Slots::new(words_are_keys, pool),
+                words_are_keys,
+                may_collide: !words_are_keys,
+                keys: Spellings::new(&lanes, pool),
+            },
         }
     }
 
     pub fn len(&self) -> usize {
-        self.slots.words().len()
+        self.groups.slots.words().len()
     }
 
     /// About what it takes, whatever room was [reserved](Self::reserve) ahead and however its keys
     /// were encoded. Their buffers may be half empty.
     pub fn weight(&self) -> usize {
-        self.len() * GROUP_BYTES + self.keys.weight() * 3 / 2
+        self.len() * GROUP_BYTES + self.groups.keys.weight() * 3 / 2
     }
 
     /// What a copy of its keys and their hashes takes at most.
     pub fn copy_bytes(&self) -> usize {
-        self.len() * size_of::<u64>() + self.keys.flat_bytes()
+        self.len() * size_of::<u64>() + self.groups.keys.flat_bytes()
     }
 
     pub fn keys(&self) -> Chunk {
-        self.keys.to_chunk()
+        self.groups.keys.to_chunk()
     }
 
     /// A hash of each group's key, the same in every table.
     pub fn hashes(&self) -> Vec<i64> {
-        let hash = |&word: &u64| {
-            if self.words_are_keys {
-                keys::mix(word)
-            } else {
-                word
-            }
+        let hash = |&word: &u64| match self.groups.words_are_keys {
+            true => keys::mix(word) as i64,
+            false => word as i64,
         };
-        self.slots
-            .words()
-            .iter()
-            .map(|word| hash(word) as i64)
-            .collect()
+        self.groups.slots.words().iter().map(hash).collect()
     }
 
-    /// Makes room for `groups` in all, apart from their keys.
-    pub fn reserve(&mut self, groups: usize) -> Result<()> {
-        self.slots.reserve(groups)
+    /// Makes room for `groups` in all: up to `bytes` for their slots, and as much for their keys.
+    pub fn reserve(&mut self, groups: usize, bytes: usize) -> Result<()> {
+        let groups = groups.min(bytes / GROUP_BYTES);
+        self.groups.keys.expect(groups, bytes / 2);
+        self.groups.slots.reserve(groups)
     }
 
     /// The group of each row. `hashes` may give the keys' [`hashes`](Self::hashes).
     pub fn assign(&mut self, keys: &Chunk, hashes: Option<&[i64]>) -> Result<Vec<u32>> {
         if keys.columns().is_empty() && self.len() == 1 {
-            return Ok(vec![0; keys.rows()]);
-        }
-        let has_words = hashes.is_some() || self.words_are_keys;
-        match (!has_words).then(|| Codes::of(keys)).flatten() {
-            Some(mut codes) => {
-                let groups = self.assign_each(&keys.select(&codes.first_rows()), None)?;
-                Ok(selection::compose(&groups, codes.codes))
-            }
-            None => self.assign_each(keys, hashes),
+            Ok(vec![0; keys.rows()])
+        } else if hashes.is_some() || self.groups.words_are_keys {
+            self.groups.assign(keys, hashes)
+        } else {
+            self.memo.answers(keys, |new| self.groups.assign(new, None))
         }
     }
+}
 
+impl Hashed {
     /// Finds groups by their words alone, and then checks the keys a column at a time.
-    fn assign_each(&mut self, keys: &Chunk, hashes: Option<&[i64]>) -> Result<Vec<u32>> {
+    fn assign(&mut self, keys: &Chunk, hashes: Option<&[i64]>) -> Result<Vec<u32>> {
         let words = match (keys.columns(), hashes) {
             ([only], _) if self.words_are_keys => self.own_words(only),
             (_, Some(hashes)) => hashes.iter().map(|&hash| hash as u64).collect(),
-            (columns, None) => keys::hash_rows(columns, &self.collations, keys.rows()),
+            (_, None) => self.hasher.hash(keys)?,
         };
         let Numbered {
             mut groups,
@@ -125,7 +128,7 @@ impl GroupTable {
     }
 
     fn resolve_collision(&mut self, key: &Chunk, word: u64) -> Result<u32> {
-        let next = self.len() as u32;
+        let next = self.slots.words().len() as u32;
         let is_same = |group| {
             self.keys
                 .differences(key, &[group], &self.collations)

@@ -36,19 +36,20 @@ impl Groups {
         self.table.weight() + self.memory.bytes()
     }
 
-    pub fn reserve(&mut self, groups: usize) -> Result<()> {
-        self.table.reserve(groups)
+    pub fn reserve(&mut self, groups: usize, bytes: usize) -> Result<()> {
+        self.table.reserve(groups, bytes)
     }
 
-    /// Adds rows to the aggregates for which `args` has columns.
-    pub fn update(&mut self, keys: &Chunk, args: &[Option<Vec<Flat>>]) -> Result<()> {
+    /// Adds rows to the aggregates for which `args` has columns. Gives the group of each row.
+    pub fn update(&mut self, keys: &Chunk, args: &[Option<Vec<Flat>>]) -> Result<Vec<u32>> {
         let groups = self.assign(keys, None)?;
         for (accumulator, args) in self.accumulators.iter_mut().zip(args) {
             if let Some(args) = args {
                 accumulator.update(&groups, args)?;
             }
         }
-        self.settle()
+        self.settle()?;
+        Ok(groups)
     }
 
     /// Adds rows that [`into_partial`](Self::into_partial) gave. `widths` says how many columns

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use porpoise_types::Result;
-use porpoise_vector::{Chunk, Flat};
+use porpoise_vector::{Chunk, Column, Flat, selection};
 
 use super::HashAggregation;
 use super::groups::Groups;
-use super::phases::Partials;
+use super::tray::Tray;
 use crate::pipeline::{Sink, SinkInput, row_positions};
 
 /// Which columns of a chunk go where in an aggregation.
@@ -20,16 +20,48 @@ pub struct Route {
 
 /// The sink that sends each chunk along several routes.
 pub struct Intake {
+    /// The keys of the first are the leading keys of all.
     pub routes: Vec<Route>,
     /// Whether chunks get a last column, with each row's position in the input.
     pub is_numbered: bool,
 }
 
+impl Route {
+    fn feed(&self, groups: &mut Groups, chunk: &Chunk) -> Result<Vec<u32>> {
+        let flatten = |positions: &Vec<usize>| {
+            let columns = positions.iter().map(|&at| &chunk.columns()[at]);
+            columns.map(Column::to_flat).collect()
+        };
+        let args = self.args.iter().map(|args| args.as_ref().map(flatten));
+        groups.update(&chunk.project(&self.keys), &Vec::from_iter(args))
+    }
+}
+
+/// The rows that begin a group, given how many groups were `known` before them.
+fn first_rows(groups: &[u32], known: usize) -> Vec<u32> {
+    let mut next = known as u32;
+    selection::matching(groups.iter().map(|&group| {
+        let is_first = group == next;
+        next += u32::from(is_first);
+        is_first
+    }))
+}
+
 impl Sink for Intake {
     fn input(self: Arc<Self>) -> Result<Box<dyn SinkInput>> {
-        let start = |route: &Route| (route.aggregation.groups(), Partials::default());
+        // One route's groups have a bearing on which rows another gets.
+        let may_carry = self.routes.iter().all(|it| it.aggregation.is_symmetric());
+        // Groups in hand cannot be spilled, so all routes together get one unit of memory.
+        let keyed = self.routes.iter().filter(|it| !it.keys.is_empty()).count();
+        let tray = |Route { aggregation, .. }: &Route| {
+            Tray::new(
+                aggregation,
+                aggregation.sizes.work_bytes / keyed.max(1),
+                may_carry,
+            )
+        };
         Ok(Box::new(Input {
-            states: self.routes.iter().map(start).collect(),
+            trays: self.routes.iter().map(tray).collect(),
             rows: 0,
             intake: self,
         }))
@@ -38,71 +70,42 @@ impl Sink for Intake {
 
 struct Input {
     intake: Arc<Intake>,
-    /// For each route, the groups being filled and the morsel's finished ones.
-    states: Vec<(Groups, Partials)>,
+    /// One for each route.
+    trays: Vec<Tray>,
     /// The morsel's rows so far.
     rows: usize,
 }
 
-impl Input {
-    fn flush(&mut self, route: usize) -> Result<()> {
-        let (routes, (groups, partials)) = (&self.intake.routes, &mut self.states[route]);
-        routes[route]
-            .aggregation
-            .flush(groups, partials, routes.len())
-    }
-
-    /// A route whose groups must be flushed before their morsel ends, as a join can make a morsel
-    /// any size. They cannot be spilled, so all routes together get one unit of memory.
-    fn fullest(&self) -> Option<usize> {
-        let (routes, groups) = (&self.intake.routes, |route: usize| &self.states[route].0);
-        let sizes = routes[0].aggregation.sizes;
-        let mut keyed = (0..routes.len()).filter(|&route| !routes[route].keys.is_empty());
-        let weight = |route: usize| groups(route).weight();
-        if keyed.clone().map(weight).sum::<usize>() > sizes.work_bytes {
-            keyed.max_by_key(|&route| weight(route))
-        } else {
-            keyed.find(|&route| groups(route).len() > sizes.morsel_rows)
-        }
-    }
-}
-
 impl SinkInput for Input {
     fn add_input(&mut self, morsel: usize, mut chunk: Chunk) -> Result<()> {
+        for tray in &mut self.trays {
+            tray.begin_morsel(morsel)?;
+        }
         if self.intake.is_numbered {
             let positions = row_positions(morsel, self.rows, chunk.rows());
             chunk.push(Flat::from(Vec::from_iter(positions)).into());
         }
         self.rows += chunk.rows();
-        let flatten = |positions: &Vec<usize>| {
-            positions
-                .iter()
-                .map(|&position| chunk.columns()[position].to_flat())
-                .collect()
-        };
-        for (route, (groups, _)) in self.intake.routes.iter().zip(&mut self.states) {
-            let args: Vec<_> = route
-                .args
-                .iter()
-                .map(|args| args.as_ref().map(flatten))
-                .collect();
-            groups.update(&chunk.project(&route.keys), &args)?;
+        let routes = &self.intake.routes;
+        let only_notes_keys = routes[0].args.iter().all(Option::is_none);
+        let may_skip = only_notes_keys && routes[0].aggregation.has_many_groups();
+        for (number, (route, tray)) in routes.iter().zip(&mut self.trays).enumerate().rev() {
+            let known = tray.groups.len();
+            let assigned = route.feed(&mut tray.groups, &chunk)?;
+            // A row that repeats the keys of the second route has nothing new for the first.
+            if number == 1 && may_skip {
+                chunk = chunk.select(&first_rows(&assigned, known));
+            }
         }
-        while let Some(route) = self.fullest() {
-            self.flush(route)?;
-        }
-        Ok(())
+        self.trays.iter_mut().try_for_each(Tray::make_room)
     }
 
     fn end_morsel(&mut self, morsel: usize) -> Result<()> {
-        self.rows = 0;
-        for route in 0..self.states.len() {
-            self.flush(route)?;
-            let partials = std::mem::take(&mut self.states[route].1);
-            self.intake.routes[route]
-                .aggregation
-                .deposit(morsel, partials)?;
-        }
-        Ok(())
+        let (rows, mut trays) = (std::mem::take(&mut self.rows), self.trays.iter_mut());
+        trays.try_for_each(|tray| tray.end_morsel(morsel, rows))
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.trays.iter_mut().try_for_each(Tray::flush)
     }
 }

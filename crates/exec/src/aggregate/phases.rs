@@ -1,13 +1,15 @@
 //! What lies between the partial and the final phase.
 
+use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use parking_lot::Mutex;
 use porpoise_functions::Context;
 use porpoise_functions::aggregate::AggregateCall;
+use porpoise_memory::{Mutex, Reservation};
 use porpoise_types::{DataType, Result};
+use porpoise_vector::Chunk;
 
-use super::group_table::GROUP_BYTES;
 use super::groups::Groups;
 use super::ladder::{Batch, Ladder, Partial};
 use super::results::Results;
@@ -34,6 +36,8 @@ pub struct HashAggregation {
     pub(super) sizes: Sizes,
     engine: Engine,
     ladder: Mutex<Ladder>,
+    /// How many groups the workers have flushed in all.
+    flushed: AtomicUsize,
 }
 
 /// The partial results of one morsel.
@@ -65,6 +69,7 @@ impl HashAggregation {
             sizes,
             engine,
             ladder: Mutex::default(),
+            flushed: AtomicUsize::new(0),
         })
     }
 
@@ -77,29 +82,63 @@ impl HashAggregation {
         Groups::new(&self.key_types, &self.aggregates, self.stash.pool())
     }
 
-    /// Empties a worker's groups, which are those of one of so many `routes`, into the stash.
-    pub(super) fn flush(
+    /// Whether its aggregates take their rows in any order.
+    pub(super) fn is_symmetric(&self) -> bool {
+        self.aggregates.iter().all(AggregateCall::is_symmetric)
+    }
+
+    /// Few groups come out in another order than many. So until they are known to be many, what
+    /// is flushed must not depend on which worker had which morsel.
+    pub(super) fn has_many_groups(&self) -> bool {
+        !self.is_few(self.flushed.load(Relaxed))
+    }
+
+    /// What a worker carries cannot be spilled.
+    pub(super) fn welcomes_carrying(&self) -> bool {
+        self.has_many_groups() && self.engine.has_memory_to_spare()
+    }
+
+    /// Puts a worker's groups in the stash. Each of the `shares` takes those before its number
+    /// that the earlier ones have left.
+    pub(super) fn flush<'a>(
         &self,
-        groups: &mut Groups,
-        partials: &mut Partials,
-        routes: usize,
+        groups: Groups,
+        shares: impl Iterator<Item = (usize, &'a mut Partials)>,
     ) -> Result<()> {
-        let count = groups.len();
-        if count == 0 {
-            return Ok(());
+        self.flushed.fetch_add(groups.len(), Relaxed);
+        let (chunk, mut memory) = groups.into_partial()?;
+        let (mut made, mut start) = (Vec::new(), 0);
+        for (end, partials) in shares {
+            let rows = std::mem::replace(&mut start, end)..end;
+            if !rows.is_empty() {
+                made.push((self.keep(&chunk, rows, &mut memory)?, partials));
+            }
         }
-        let (chunk, memory) = std::mem::replace(groups, self.groups()).into_partial()?;
-        // The next morsel is likely to have as many groups.
-        groups.reserve(count.min(self.sizes.work_bytes / routes / GROUP_BYTES))?;
-        let partial = if self.is_few(count) {
-            Partial::Whole(vec![self.stash.adopt(chunk, memory, count)?])
-        } else {
-            let partitions = PARTITIONER.split(&chunk, &self.stash)?;
-            drop((chunk, memory));
-            Partial::Split(partitions)
+        drop((chunk, memory));
+        made.into_iter().try_for_each(|(partial, partials)| {
+            partials.flushes += 1;
+            self.climb(&partials.ladder, (0, partials.flushes - 1), vec![partial])
+        })
+    }
+
+    /// Some `rows` of `groups`, for which `memory` is reserved.
+    fn keep(
+        &self,
+        groups: &Chunk,
+        rows: Range<usize>,
+        memory: &mut Reservation,
+    ) -> Result<Partial> {
+        let (stash, count) = (&self.stash, rows.len());
+        if !self.is_few(count) {
+            let share = groups.slice(rows.start, count);
+            return PARTITIONER.split(&share, stash).map(Partial::Split);
+        }
+        let whole = match count == groups.rows() {
+            true => stash.adopt(groups.clone(), memory.split(memory.bytes()), count),
+            // A slice would keep all the others in memory.
+            false => stash.keep(&groups.take(&Vec::from_iter(rows.start as u32..rows.end as u32))),
         };
-        partials.flushes += 1;
-        self.climb(&partials.ladder, (0, partials.flushes - 1), vec![partial])
+        Ok(Partial::Whole(vec![whole?]))
     }
 
     fn is_few(&self, groups: usize) -> bool {
@@ -195,8 +234,7 @@ impl HashAggregation {
 
     pub(super) fn merge(&self, partition: Vec<Kept>) -> Result<Groups> {
         let mut groups = self.groups();
-        let most = self.sizes.work_bytes / GROUP_BYTES / 2;
-        groups.reserve(pieces::count_rows(&partition).min(most))?;
+        groups.reserve(pieces::count_rows(&partition), self.sizes.work_bytes / 2)?;
         for piece in pieces::replay(partition) {
             groups.merge(&piece?, &self.state_widths)?;
         }
@@ -208,7 +246,7 @@ impl HashAggregation {
     /// they must be `ordered`.
     pub fn no_more_input(self: Arc<Self>, ordered: bool) -> Result<Feed> {
         let waiting = self.ladder.lock().take_all();
-        let (partitioner, partitions) = if self.is_few(waiting.groups) && waiting.splits == 0 {
+        let (partitioner, partitions) = if !self.has_many_groups() {
             let wholes = waiting
                 .partials
                 .into_iter()

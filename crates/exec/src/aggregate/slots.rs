@@ -87,7 +87,12 @@ impl Slots {
     pub fn number_among(&mut self, word: u64, accepts: impl Fn(u32) -> bool) -> Result<u32> {
         self.bounds = None;
         self.reserve(self.words.len() + 1)?;
-        Ok(self.find_or_add(word, accepts))
+        let (slot, tag) = self.find(word, accepts);
+        if self.slots[slot] == EMPTY {
+            self.slots[slot] = tag | self.words.len() as u32;
+            self.words.push(word);
+        }
+        Ok(self.slots[slot] ^ tag)
     }
 
     fn count(&self) -> usize {
@@ -126,22 +131,35 @@ impl Slots {
         let mut groups: Vec<u32> = words.iter().map(guess).collect();
         let is_wrong = |(&group, word)| self.words.get(group as usize) != Some(word);
         let mut new_rows = selection::matching(groups.iter().zip(words).map(is_wrong));
-        new_rows.retain(|&row| {
-            let next = self.words.len() as u32;
-            groups[row as usize] = self.find_or_add(words[row as usize], |_| true);
-            groups[row as usize] == next
-        });
+        self.add_missing(words, &mut groups, &mut new_rows);
         Numbered { groups, new_rows }
     }
 
-    #[inline]
-    fn find_or_add(&mut self, word: u64, accepts: impl Fn(u32) -> bool) -> u32 {
-        let (slot, tag) = self.find(word, accepts);
-        if self.slots[slot] == EMPTY {
-            self.slots[slot] = tag | self.words.len() as u32;
-            self.words.push(word);
+    /// Finds the groups of `rows`, and keeps the rows that begin one. Each word is first written
+    /// down as the next group's, so that an empty slot is a match like any other, and no branch
+    /// depends on whether the word is new.
+    fn add_missing(&mut self, words: &[u64], groups: &mut [u32], rows: &mut Vec<u32>) {
+        let (first, mask) = (self.words.len(), self.count() - 1);
+        self.words.resize(first + rows.len(), 0);
+        let (slots, known, mut next) = (&mut self.slots[..=mask], &mut self.words[..], first);
+        for at in 0..rows.len() {
+            let (row, word) = (rows[at], words[rows[at] as usize]);
+            known[next] = word;
+            let hash = mix(word) as u32;
+            let (mut slot, tag) = (hash as usize & mask, hash & !(mask as u32));
+            let group = loop {
+                let held = slots[slot];
+                let group = std::hint::select_unpredictable(held == EMPTY, next as u32, held ^ tag);
+                if known.get(group as usize) == Some(&word) {
+                    break group;
+                }
+                slot = (slot + 1) & mask;
+            };
+            (slots[slot], groups[row as usize], rows[next - first]) = (tag | group, group, row);
+            next += usize::from(group as usize == next);
         }
-        self.slots[slot] ^ tag
+        self.words.truncate(next);
+        rows.truncate(next - first);
     }
 
     /// The slot of the first group with this word that `accepts`, or else where it would go, and

@@ -15,6 +15,8 @@ pub struct Spellings {
     rows: RowContainer,
     /// For each column that is kept as codes, its entries.
     dictionaries: Vec<Option<Arc<Flat>>>,
+    /// See [`RowContainer::expect`].
+    expected: (usize, usize),
     flat_bytes: usize,
     text_bytes: usize,
     memory: Reservation,
@@ -25,10 +27,15 @@ impl Spellings {
         Spellings {
             rows: RowContainer::new(lanes),
             dictionaries: vec![None; lanes.len()],
+            expected: (0, 0),
             flat_bytes: 0,
             text_bytes: 0,
             memory: pool.reservation(),
         }
+    }
+
+    pub fn expect(&mut self, keys: usize, bytes: usize) {
+        self.expected = (keys, bytes);
     }
 
     /// What the keys would take without codes.
@@ -134,11 +141,12 @@ impl Spellings {
 
     fn append(&mut self, keys: &Chunk) -> Result<()> {
         let stored = |(position, column)| match self.codes(position, column) {
-            Some(codes) => RowContainer::code_column(codes, 0),
+            Some(codes) => RowContainer::code_column(codes),
             None => Column::clone(column),
         };
         let columns = keys.columns().iter().enumerate().map(stored);
         let chunk = Chunk::new(columns.collect(), keys.rows());
+        self.rows.expect(self.expected.0, self.expected.1);
         self.rows.store(&[chunk], &mut self.memory, false)
     }
 }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::{mem, vec};
 
-use parking_lot::Mutex;
-use porpoise_memory::Reservation;
+use porpoise_memory::{Mutex, Reservation};
 use porpoise_types::Result;
 use porpoise_vector::{Buffer, Chunk, Flat, Values};
 

@@ -84,6 +84,7 @@ impl Executor<'_> {
             }
             Op::Limit { offset, count, per } => self.limit(node, (*offset, *count), per)?,
             Op::Window(window) => vec![self.with_order(true, |it| it.window(node, window))?],
+            Op::Shortlist(shortlist) => self.shortlist(node, shortlist)?,
             Op::Unnest(document, table) => self.unnest(node, document, table)?,
             Op::Recursive(recursion, sources) => vec![self.recursive(node, *recursion, sources)?],
             Op::Recurrence(recurrence) => vec![self.recurrence(node, *recurrence)?],
@@ -330,7 +331,7 @@ fn purpose(op: &Op) -> &'static str {
         Op::HashJoin(_) => "a join",
         Op::HashAggregate { .. } => "an aggregation",
         Op::Sort { .. } => "a sort",
-        Op::Window(_) => "a window",
+        Op::Window(_) | Op::Shortlist(_) => "a window",
         _ => "an intermediate result",
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use porpoise_memory::Pool;
+use porpoise_memory::{LockUse, Pool};
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
 
@@ -25,6 +25,8 @@ pub struct NodeProfile {
     pub time: Duration,
     /// The part of that in which no other worker could help the query.
     pub serial_time: Duration,
+    /// Of locks that the workers share.
+    pub locks: LockUse,
     pub peak_bytes: usize,
     pub spilled: SpillStats,
 }
@@ -35,8 +37,9 @@ pub struct Meter {
     rows: AtomicU64,
     /// Counting costs time, and makes all workers write to one place.
     is_on: bool,
-    /// All its time, and the serial part.
-    nanos: [AtomicU64; 2],
+    /// All its time, the serial part, and the part under locks.
+    nanos: [AtomicU64; 3],
+    locks: AtomicU64,
 }
 
 thread_local! {
@@ -51,6 +54,7 @@ impl Meter {
             rows: AtomicU64::new(0),
             is_on,
             nanos: Default::default(),
+            locks: AtomicU64::new(0),
         })
     }
 
@@ -59,7 +63,7 @@ impl Meter {
     }
 
     pub fn read(&self) -> NodeProfile {
-        let [time, serial_time] = self
+        let [time, serial_time, locked] = self
             .nanos
             .each_ref()
             .map(|it| Duration::from_nanos(it.load(Relaxed)));
@@ -67,6 +71,10 @@ impl Meter {
             rows: self.rows.load(Relaxed),
             time,
             serial_time,
+            locks: LockUse {
+                count: self.locks.load(Relaxed),
+                time: locked,
+            },
             peak_bytes: self.pool().peak(),
             spilled: self.stash.stats(),
         }
@@ -83,7 +91,7 @@ impl Meter {
             return work();
         }
         let (outer, started, alone) = (NESTED.take(), Instant::now(), time_alone());
-        let result = work();
+        let (result, locks) = LockUse::during(work);
         let serial = time_alone().saturating_sub(alone);
         let elapsed = [started.elapsed(), serial];
         let nested = NESTED.replace([0, 1].map(|kind| outer[kind] + elapsed[kind]));
@@ -91,6 +99,8 @@ impl Meter {
             let own = elapsed[kind] - nested[kind];
             self.nanos[kind].fetch_add(own.as_nanos() as u64, Relaxed);
         }
+        self.nanos[2].fetch_add(locks.time.as_nanos() as u64, Relaxed);
+        self.locks.fetch_add(locks.count, Relaxed);
         result
     }
 
@@ -153,5 +163,9 @@ impl SinkInput for Measured<Box<dyn SinkInput>> {
 
     fn end_morsel(&mut self, morsel: usize) -> Result<()> {
         self.meter.time(|| self.inner.end_morsel(morsel))
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.meter.time(|| self.inner.finish())
     }
 }

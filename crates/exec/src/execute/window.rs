@@ -7,10 +7,11 @@ use porpoise_functions::window::Window;
 use porpoise_types::Result;
 
 use super::Executor;
-use crate::pipeline::Feed;
-use crate::plan::Node;
+use crate::operators::Projector;
+use crate::pipeline::{Feed, Operator};
+use crate::plan::{Node, Shortlist};
 use crate::sort::{OrderBy, SortColumn};
-use crate::window::{WindowSpec, feed};
+use crate::window::{Shortlisting, WindowSpec, feed};
 
 impl Executor<'_> {
     pub(super) fn window(&mut self, node: &Node, window: &Window) -> Result<Feed> {
@@ -53,5 +54,17 @@ impl Executor<'_> {
             feed(spec, sorted, sizes.chunk_rows)
         };
         self.between_pipelines(node, start)
+    }
+
+    pub(super) fn shortlist(&mut self, node: &Node, plan: &Shortlist) -> Result<Vec<Feed>> {
+        let (input, plan) = (&node.inputs[0], plan.clone());
+        let exprs = Vec::from_iter(node.exprs().into_iter().cloned());
+        let keys = Projector::new(&exprs, &input.output, self.context)?;
+        let (pool, sizes) = (self.meter(node).pool().clone(), self.engine.sizes());
+        let extend = move |child| -> Box<dyn Operator> {
+            Box::new(Shortlisting::new(child, &plan, keys.clone(), &pool, sizes))
+        };
+        let feeds = self.feeds(input)?.into_iter();
+        Ok(feeds.map(|feed| feed.then(extend.clone())).collect())
     }
 }

@@ -218,17 +218,23 @@ fn replace_with_codes(
     let Some((entries, offsets)) = common else {
         return Ok(None);
     };
+    // Each block of a table has its own dictionary, and they mostly hold the same strings.
+    let (distinct, places) = entries.distinct_text().unzip();
     let recode = |((chunk, part), offset): ((&mut Chunk, Column), u32)| {
-        let mut columns = std::mem::take(chunk).into_columns();
-        columns[position] = match &part {
-            Column::Dictionary(part) => RowContainer::code_column(&part.codes, offset),
-            _ => RowContainer::code_column(&vec![0; part.len()], offset),
+        let mut codes = match &part {
+            Column::Dictionary(part) => part.codes.iter().map(|code| code + offset).collect(),
+            _ => vec![offset; part.len()],
         };
+        if let Some(places) = &places {
+            codes = selection::compose(places, codes);
+        }
+        let mut columns = std::mem::take(chunk).into_columns();
+        columns[position] = RowContainer::code_column(&codes);
         *chunk = Chunk::new(columns, part.len());
         Ok(())
     };
     parallel::map_if(shared, chunks.iter_mut().zip(parts).zip(offsets), recode)?;
-    Ok(Some(entries))
+    Ok(Some(distinct.map_or(entries, Arc::new)))
 }
 
 fn mark_column(marks: &[u8]) -> Column {

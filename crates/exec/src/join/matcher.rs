@@ -9,6 +9,7 @@ use porpoise_vector::{Chunk, selection};
 use super::spec::{FALSE, TRUE, UNKNOWN};
 use super::table::{Cursor, Pairs};
 use super::{Built, Origin, PairCondition};
+use crate::keys::KeyMemo;
 use crate::plan::JoinKind;
 
 pub struct Matcher {
@@ -20,6 +21,7 @@ pub struct Matcher {
     is_last: bool,
     input: Chunk,
     cursor: Cursor,
+    memo: KeyMemo,
     /// The marks of the rows of `input`, when they are the left ones.
     pub marks: Vec<u8>,
 }
@@ -29,6 +31,7 @@ impl Matcher {
         let (residual, test) = (built.spec.residual.clone(), built.spec.test.clone());
         let (input, cursor, marks) = Default::default();
         Matcher {
+            memo: KeyMemo::new(built.memory.pool()),
             built,
             residual,
             test,
@@ -50,13 +53,13 @@ impl Matcher {
 
     pub fn start(&mut self, input: Chunk) -> Result<()> {
         let Built { spec, table, .. } = &*self.built;
-        let keys = input.columns()[..spec.key_count()].iter();
-        let keys = Chunk::new(keys.map(|key| key.to_flat().into()).collect(), input.rows());
-        self.cursor = table.start(&keys, self.built.memory.pool().control())?;
+        let keys = input.project(&Vec::from_iter(0..spec.key_count()));
+        self.cursor = table.start(&keys, &mut self.memo, self.built.memory.pool().control())?;
         self.marks = vec![FALSE; input.rows()];
         if let Some(build_has_null) = spec.null_aware {
+            let key = keys.columns()[0].to_flat();
             for (row, mark) in self.marks.iter_mut().enumerate() {
-                *mark = if build_has_null || keys.columns()[0].base().is_null(row) {
+                *mark = if build_has_null || key.is_null(row) {
                     UNKNOWN
                 } else {
                     FALSE

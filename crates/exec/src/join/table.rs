@@ -8,7 +8,7 @@ use porpoise_vector::{Chunk, selection};
 
 use super::keys::{BLOCK_ROWS, KeyCodec, Keys, NO_MATCH, cut_into_blocks};
 use super::owners::Owners;
-use crate::keys::mix;
+use crate::keys::{KeyMemo, mix};
 use crate::parallel;
 
 /// Ends a chain. Links are row numbers plus one, so that zeroed memory is an empty table.
@@ -52,8 +52,7 @@ impl Slots {
 /// A probe chunk's progress through its matches.
 #[derive(Default)]
 pub struct Cursor {
-    keys: Keys,
-    /// For each probe row, the next link of its chain.
+    /// For each probe row, the link to its next match.
     links: Vec<u32>,
     /// All probe rows before this one have met all their matches.
     pub row: usize,
@@ -185,29 +184,36 @@ impl JoinTable {
         self.next.len()
     }
 
-    /// Takes the keys as flat columns.
-    pub fn start(&self, keys: &Chunk, control: &Control) -> Result<Cursor> {
-        let keys = self.codec.encode(cut_into_blocks(keys), false, control)?;
-        // A pass of its own lets the processor overlap the cache misses.
-        let links = keys
-            .words
-            .iter()
-            .map(|&word| self.heads[self.slots.of(word)])
-            .collect();
+    /// `memo` must serve this table alone.
+    pub fn start(&self, keys: &Chunk, memo: &mut KeyMemo, control: &Control) -> Result<Cursor> {
+        let links = match self.codec {
+            KeyCodec::Packed(_) => self.look_up(keys, control)?,
+            KeyCodec::Hashed { .. } => memo.answers(keys, |new| self.look_up(new, control))?,
+        };
         Ok(Cursor {
-            keys,
             links,
             ..Cursor::default()
         })
     }
 
-    /// The first match of every probe row that has one.
-    pub fn first_matches(&self, cursor: &mut Cursor) -> Pairs {
+    /// The link to each row's first match.
+    fn look_up(&self, keys: &Chunk, control: &Control) -> Result<Vec<u32>> {
+        let flat = keys.columns().iter().map(|key| key.to_flat().into());
+        let flat = Chunk::new(flat.collect(), keys.rows());
+        let keys = self.codec.encode(cut_into_blocks(&flat), false, control)?;
+        // A pass of its own lets the processor overlap the cache misses.
+        let head = |&word: &u64| self.heads[self.slots.of(word)];
+        let mut links: Vec<u32> = keys.words.iter().map(head).collect();
         if !self.slots.direct {
-            for (row, link) in cursor.links.iter_mut().enumerate() {
-                *link = self.find(*link, &cursor.keys, row);
+            for (row, link) in links.iter_mut().enumerate() {
+                *link = self.find(*link, &keys, row);
             }
         }
+        Ok(links)
+    }
+
+    /// The first match of every probe row that has one.
+    pub fn first_matches(&self, cursor: &mut Cursor) -> Pairs {
         cursor.row = cursor.links.len();
         let probe = selection::matching(cursor.links.iter().map(|&link| link != END));
         let build = probe
@@ -234,13 +240,12 @@ impl JoinTable {
         for &row in waiting.iter() {
             let link = &mut cursor.links[row as usize];
             for _ in 0..share.min(1 << cursor.rounds.min(20)) {
-                *link = self.find(*link, &cursor.keys, row as usize);
                 if *link == END {
                     break;
                 }
                 pairs.probe.push(row);
                 pairs.build.push(*link - 1);
-                *link = self.after(*link);
+                *link = self.next_match(*link);
             }
         }
         if waiting.is_empty() {
@@ -258,8 +263,7 @@ impl JoinTable {
             probe: Vec::with_capacity(limit),
             build: Vec::with_capacity(limit),
         };
-        while let Some(&start) = cursor.links.get(cursor.row) {
-            let mut link = self.find(start, &cursor.keys, cursor.row);
+        while let Some(mut link) = cursor.links.get(cursor.row).copied() {
             while link != END {
                 if pairs.probe.len() == limit {
                     cursor.links[cursor.row] = link;
@@ -267,7 +271,7 @@ impl JoinTable {
                 }
                 pairs.probe.push(cursor.row as u32);
                 pairs.build.push(link - 1);
-                link = self.find(self.after(link), &cursor.keys, cursor.row);
+                link = self.next_match(link);
             }
             cursor.row += 1;
         }
@@ -276,14 +280,18 @@ impl JoinTable {
 
     /// `row` and the later build rows with its key.
     pub fn duplicates(&self, row: u32) -> impl Iterator<Item = u32> {
-        let following = move |&link: &u32| match self.unique {
-            true => None,
-            false => Some(self.find(self.after(link), &self.keys, row as usize)),
-        };
-        let links = std::iter::successors(Some(row + 1), move |link| {
-            following(link).filter(|&link| link != END)
-        });
+        let following = |&link: &u32| Some(self.next_match(link)).filter(|&link| link != END);
+        let links = std::iter::successors(Some(row + 1), following);
         links.map(|link| link - 1)
+    }
+
+    /// The next row with the same key.
+    #[inline]
+    fn next_match(&self, link: u32) -> u32 {
+        match self.unique {
+            true => END,
+            false => self.find(self.after(link), &self.keys, link as usize - 1),
+        }
     }
 
     /// Follows a chain from `link` to the first row whose key is that of `row` in `keys`.
@@ -321,7 +329,13 @@ mod tests {
         let options = (vec![Collation::Binary], vec![false]);
         let table = JoinTable::build(cut_into_blocks(&keys(build)), options, &mut memory, true);
         let table = table.unwrap();
-        let mut cursor = table.start(&keys(probe), &Control::default()).unwrap();
+        let mut cursor = table
+            .start(
+                &keys(probe),
+                &mut KeyMemo::new(memory.pool()),
+                &Control::default(),
+            )
+            .unwrap();
         let mut all = Vec::new();
         while !cursor.is_done() {
             let pairs = table.next_matches(&mut cursor, limit);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use porpoise_memory::Mutex;
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
 

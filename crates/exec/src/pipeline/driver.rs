@@ -57,11 +57,10 @@ impl Driver {
     pub fn resume(&mut self) -> Pause {
         self.berth = None;
         let is_alone = self.stage.drivers == 1;
-        let pause = parallel::alone_if(is_alone, || self.guarded(Driver::work));
-        if let Pause::Finished = pause {
-            self.guarded(Driver::close);
-        }
-        pause
+        parallel::alone_if(is_alone, || match self.guarded(Driver::work) {
+            Pause::Finished => self.guarded(Driver::close),
+            pause => pause,
+        })
     }
 
     fn guarded(&mut self, step: fn(&mut Driver) -> Result<Pause>) -> Pause {
@@ -74,8 +73,11 @@ impl Driver {
     }
 
     fn close(&mut self) -> Result<Pause> {
-        if let Some((mut chain, _)) = self.ends.take() {
+        if let Some((mut chain, mut sink)) = self.ends.take() {
             chain.close();
+            if !self.stage.run.is_cut_short() {
+                sink.finish()?;
+            }
         }
         Ok(Pause::Finished)
     }

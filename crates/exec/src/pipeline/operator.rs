@@ -50,4 +50,9 @@ pub trait SinkInput: Send {
     fn add_input(&mut self, morsel: usize, chunk: Chunk) -> Result<()>;
 
     fn end_morsel(&mut self, morsel: usize) -> Result<()>;
+
+    /// Hands over what it has held back, after its last morsel.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
 }

@@ -123,6 +123,11 @@ impl Run {
         morsel < self.horizon.load(Ordering::Relaxed)
     }
 
+    /// Whether it has failed or been cancelled.
+    pub(super) fn is_cut_short(&self) -> bool {
+        self.horizon.load(Ordering::Relaxed) < usize::MAX
+    }
+
     /// Earlier morsels go on, so that the error reported does not depend on timing.
     pub(super) fn fail(self: &Arc<Self>, morsel: usize, error: Error) {
         let mut state = self.state.lock();

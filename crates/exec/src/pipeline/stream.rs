@@ -193,7 +193,8 @@ mod tests {
         let light = without_dead_weight(chunk.clone());
         assert_eq!(rows_of(&light), rows_of(&chunk));
         for column in light.columns() {
-            assert!(column.base().values().strings().data().capacity() < 100);
+            let data = column.base().values().strings().data();
+            assert!(data.capacity() < 36 + Strings::SLACK);
         }
     }
 }

@@ -74,10 +74,9 @@ impl Layout {
         self.fields.len()
     }
 
-    /// Fills zeroed `data` with the rows of `chunk`, and `text` with their strings. `text` lies
-    /// at `text_offset` in the arena.
-    pub fn write(&self, chunk: &Chunk, data: &mut [u8], text: &mut [u8], text_offset: usize) {
-        let mut used = 0;
+    /// Fills zeroed `data` with the rows of `chunk`, and appends their strings to `text`, which
+    /// lies at `text_offset` in the arena.
+    pub fn write(&self, chunk: &Chunk, data: &mut [u8], text: &mut Vec<u8>, text_offset: usize) {
         for (field, column) in self.fields.iter().zip(chunk.columns()) {
             let column = column.to_flat();
             let cells = data
@@ -86,12 +85,13 @@ impl Layout {
             match column.values() {
                 Values::Real(values) => put(cells, values.iter().map(|value| value.to_bits())),
                 Values::Bytes(strings) => {
-                    let extents = strings.iter().map(|string| {
-                        text[used..used + string.len()].copy_from_slice(string);
-                        used += string.len();
-                        Extent::pack(text_offset + used - string.len(), string.len())
+                    let mut end = text_offset + text.len();
+                    let extents = strings.extents().iter().map(|&extent| {
+                        end += Extent::length(extent);
+                        Extent::pack(end - Extent::length(extent), Extent::length(extent))
                     });
                     put(cells, extents);
+                    strings.append_text(text);
                 }
                 exact => {
                     with_width!(field.width, T => put(cells, exact.exact::<T>().iter().copied()))

@@ -12,7 +12,7 @@ use arrow_buffer::Buffer;
 use layout::Layout;
 use porpoise_memory::Reservation;
 use porpoise_types::{Lane, Result};
-use porpoise_vector::{Chunk, Column, Flat, selection};
+use porpoise_vector::{Chunk, Column, Flat, Strings, selection};
 
 use crate::parallel;
 
@@ -24,6 +24,8 @@ pub struct RowContainer {
     rows: usize,
     data: Vec<u8>,
     arena: Buffer,
+    /// How many rows are likely to come in all, and the most bytes to set aside for them.
+    expected: (usize, usize),
 }
 
 impl RowContainer {
@@ -33,6 +35,7 @@ impl RowContainer {
             rows: 0,
             data: Vec::new(),
             arena: Buffer::default(),
+            expected: (0, 0),
         }
     }
 
@@ -44,9 +47,14 @@ impl RowContainer {
         self.data.capacity() + self.arena.capacity()
     }
 
-    /// Codes, raised by `offset`, as a column to store in the exact lane.
-    pub fn code_column(codes: &[u32], offset: u32) -> Column {
-        let codes = codes.iter().map(|code| (code + offset) as i32);
+    /// Spares it the copying as it grows to `rows`, as far as `bytes` go.
+    pub fn expect(&mut self, rows: usize, bytes: usize) {
+        self.expected = (rows, bytes);
+    }
+
+    /// Codes as a column to store in the exact lane.
+    pub fn code_column(codes: &[u32]) -> Column {
+        let codes = codes.iter().map(|&code| code as i32);
         Flat::from(codes.collect::<Vec<_>>()).into()
     }
 
@@ -59,46 +67,53 @@ impl RowContainer {
         shared: bool,
     ) -> Result<()> {
         let layout = self.layout.widened(chunks);
-        let stride = layout.stride();
         let texts = parallel::map_if(shared, chunks, |chunk| Ok(text_bytes(chunk)))?;
-        let rows: usize = chunks.iter().map(Chunk::rows).sum();
-        let bytes = grown((self.rows + rows) * stride, self.data.capacity())
-            + grown(
-                self.arena.len() + texts.iter().sum::<usize>(),
-                self.arena.capacity(),
-            );
-        memory.resize(bytes.max(memory.bytes()))?;
+        let rows = self.rows + chunks.iter().map(Chunk::rows).sum::<usize>();
+        let text = match self.arena.len() + texts.iter().sum::<usize>() {
+            0 => 0,
+            bytes => bytes + Strings::SLACK,
+        };
+        let capacities = [
+            self.grown(rows * layout.stride(), rows, self.data.capacity()),
+            self.grown(text, rows, self.arena.capacity()),
+        ];
+        memory.resize(memory.bytes().max(capacities.iter().sum()))?;
         if layout != self.layout {
-            self.rearrange(layout, rows, texts.iter().sum());
+            self.rearrange(layout, capacities);
         }
         // The arena is copied only if something extracted still points into it.
         let mut arena = std::mem::take(&mut self.arena)
             .into_vec()
             .unwrap_or_else(|it| it.to_vec());
-        let mut offset = arena.len();
-        let mut free_data = extend(&mut self.data, rows * stride, shared);
-        let mut free_text = extend(&mut arena, texts.iter().sum(), shared);
-
-        let mut places = Vec::with_capacity(chunks.len());
-        for (chunk, bytes) in chunks.iter().zip(texts) {
-            let data = free_data
-                .split_off_mut(..chunk.rows() * stride)
-                .unwrap_or_default();
-            places.push((
-                chunk,
-                data,
-                free_text.split_off_mut(..bytes).unwrap_or_default(),
-                offset,
-            ));
-            offset += bytes;
+        let (layout, control) = (&self.layout, memory.pool().control());
+        let bytes = (rows - self.rows) * layout.stride();
+        let mut free = extend(&mut self.data, bytes, capacities[0], shared);
+        let places = chunks.iter().map(|chunk| {
+            let data = free.split_off_mut(..chunk.rows() * layout.stride());
+            (chunk, data.unwrap_or_default())
+        });
+        if shared {
+            let mut end = arena.len();
+            let mut free = extend(&mut arena, texts.iter().sum(), capacities[1], shared);
+            let rooms = texts.into_iter().map(|bytes| {
+                end += bytes;
+                (free.split_off_mut(..bytes).unwrap_or_default(), end - bytes)
+            });
+            parallel::map(places.zip(rooms), |((chunk, data), (room, offset))| {
+                let _copy = memory.pool().reserve(room.len())?;
+                let mut text = Vec::with_capacity(room.len() + Strings::SLACK);
+                layout.write(chunk, data, &mut text, offset);
+                room.copy_from_slice(&text);
+                control.check()
+            })?;
+        } else {
+            arena.reserve_exact(capacities[1] - arena.len());
+            for (chunk, data) in places {
+                control.check()?;
+                layout.write(chunk, data, &mut arena, 0);
+            }
         }
-        parallel::map_if(shared, places, |(chunk, data, text, offset)| {
-            memory.pool().control().check()?;
-            self.layout.write(chunk, data, text, offset);
-            Ok(())
-        })?;
-        self.arena = Buffer::from_vec(arena);
-        self.rows += rows;
+        (self.arena, self.rows) = (Buffer::from_vec(arena), rows);
         Ok(())
     }
 
@@ -129,19 +144,25 @@ impl RowContainer {
         Chunk::new(columns.collect(), self.rows)
     }
 
-    /// Moves the rows into a wider layout, with the room for further `rows` and `text` that
-    /// [`store`](Self::store) has reserved. A column can widen only a few times.
-    fn rearrange(&mut self, layout: Layout, rows: usize, text: usize) {
-        let zeros = |used: usize, more: usize, capacity| {
-            let mut buffer = vec![0; grown(used + more, capacity)];
-            buffer.truncate(used);
-            buffer
-        };
-        let (mut data, stride) = (Vec::new(), layout.stride());
+    /// The capacity of a buffer of which so many `rows` need so much. Doubling keeps the cost of
+    /// many small batches linear.
+    fn grown(&self, needed: usize, rows: usize, capacity: usize) -> usize {
+        if needed <= capacity {
+            return capacity;
+        }
+        let (expected, most) = self.expected;
+        let likely = (needed / rows + 1) * expected;
+        needed.max(2 * capacity).max(likely.min(most))
+    }
+
+    /// Moves the rows into a wider layout, in buffers of these `capacities`. A column can widen
+    /// only a few times.
+    fn rearrange(&mut self, layout: Layout, capacities: [usize; 2]) {
+        let mut data = Vec::new();
         if self.rows > 0 {
-            data = zeros(self.rows * stride, rows * stride, self.data.capacity());
-            let mut arena = zeros(self.arena.len(), text, self.arena.capacity());
-            layout.write(&self.to_chunk(), &mut data, &mut arena, 0);
+            let mut arena = Vec::with_capacity(capacities[1]);
+            let free = extend(&mut data, self.rows * layout.stride(), capacities[0], false);
+            layout.write(&self.to_chunk(), free, &mut arena, 0);
             self.arena = Buffer::from_vec(arena);
         }
         (self.layout, self.data) = (layout, data);
@@ -152,23 +173,13 @@ fn text_bytes(chunk: &Chunk) -> usize {
     chunk.columns().iter().map(Column::text_bytes).sum()
 }
 
-/// Doubling keeps the cost of many small batches linear.
-fn grown(needed: usize, capacity: usize) -> usize {
-    if needed <= capacity {
-        capacity
-    } else {
-        needed.max(2 * capacity)
-    }
-}
-
 /// Appends `bytes` zeros, and gives them.
-fn extend(buffer: &mut Vec<u8>, bytes: usize, shared: bool) -> &mut [u8] {
+fn extend(buffer: &mut Vec<u8>, bytes: usize, capacity: usize, shared: bool) -> &mut [u8] {
     let start = buffer.len();
-    if buffer.capacity() == 0 {
-        *buffer = parallel::zeros(shared, bytes);
-    } else {
-        buffer.reserve_exact(grown(start + bytes, buffer.capacity()) - start);
-        buffer.resize(start + bytes, 0);
+    if shared && start == 0 {
+        *buffer = parallel::zeros(shared, capacity);
     }
+    buffer.reserve_exact(capacity - buffer.len());
+    buffer.resize(start + bytes, 0);
     &mut buffer[start..]
 }

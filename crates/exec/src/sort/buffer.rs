@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-use porpoise_memory::Reservation;
+use porpoise_memory::{Mutex, Reservation};
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
 

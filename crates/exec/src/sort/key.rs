@@ -47,7 +47,7 @@ impl SortColumn {
 
 /// An integer that orders as the double does, and is the same for both zeros.
 #[inline]
-pub(super) fn real_rank(value: f64) -> i64 {
+pub(crate) fn real_rank(value: f64) -> i64 {
     let magnitude = value.abs().to_bits() as i64;
     if value < 0.0 { -magnitude } else { magnitude }
 }

@@ -35,7 +35,7 @@ mod top_n;
 
 pub use buffer::SortBuffer;
 pub use key::SortColumn;
-pub(crate) use key::compare_rows;
+pub(crate) use key::{compare_rows, real_rank};
 pub use order_by::OrderBy;
 pub(crate) use prefix::sort as order;
 pub use ranges::SortedRanges;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use parking_lot::Mutex;
+use porpoise_memory::Mutex;
 use porpoise_types::{Value, ValueRef};
 use porpoise_vector::{Chunk, Column, Exact, Flat, Values, Width, selection, with_width};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use porpoise_memory::Mutex;
 use porpoise_types::{DataType, Result};
 use porpoise_vector::{Chunk, Column, Flat};
 

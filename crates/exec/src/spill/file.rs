@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use arrow_buffer::{Buffer, MutableBuffer};
-use parking_lot::Mutex;
+use porpoise_memory::Mutex;
 use porpoise_types::{Code, Error, Result};
 use rustix::process::{Resource, getrlimit};
 

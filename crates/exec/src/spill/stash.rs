@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 
-use parking_lot::Mutex;
-use porpoise_memory::{Pool, Reclaim, Reservation};
+use porpoise_memory::{Mutex, Pool, Reclaim, Reservation};
 use porpoise_types::Result;
 use porpoise_vector::Chunk;
 

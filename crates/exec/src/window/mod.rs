@@ -10,10 +10,12 @@ mod aggregate;
 mod frames;
 mod operator;
 mod places;
+mod shortlist;
 mod spans;
 mod spec;
 mod stretch;
 mod tape;
 
 pub use operator::feed;
+pub use shortlist::Shortlisting;
 pub use spec::WindowSpec;

@@ -12,6 +12,8 @@ use super::{Accumulator, AggregateCall, AggregateFunction, expect_one_argument};
 use crate::Context;
 use crate::declare::{Binding, Param};
 
+const FEW_GROUPS: usize = 256;
+
 pub const MIN: AggregateFunction = AggregateFunction {
     name: "min",
     returns: result_type,
@@ -188,8 +190,10 @@ fn improve_exact<T: Exact>(bests: &mut [T], groups: &[u32], values: &Values, bet
     }
 }
 
-/// Storing only on a change keeps each row from waiting for the one before.
+/// With few groups, storing only on a change keeps each row from waiting for the one before. With
+/// many, changes keep coming, and a branch on them would be mispredicted.
 fn improve<T: Copy + PartialOrd>(bests: &mut [T], groups: &[u32], values: &[T], better: Ordering) {
+    let are_few = bests.len() <= FEW_GROUPS;
     for (&group, &value) in groups.iter().zip(values) {
         let best = &mut bests[group as usize];
         let is_better = if better.is_lt() {
@@ -197,7 +201,9 @@ fn improve<T: Copy + PartialOrd>(bests: &mut [T], groups: &[u32], values: &[T], 
         } else {
             value > *best
         };
-        if is_better {
+        if !are_few {
+            *best = std::hint::select_unpredictable(is_better, value, *best);
+        } else if is_better {
             *best = value;
         }
     }

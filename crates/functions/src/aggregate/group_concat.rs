@@ -98,7 +98,9 @@ struct Entry<'a> {
 
 impl Entry<'_> {
     fn write(self, list: &mut Vec<u8>) {
-        for part in [self.text, self.order, self.identity] {
+        let parts = [self.text, self.order, self.identity];
+        list.reserve(parts.iter().map(|part| size_of::<u32>() + part.len()).sum());
+        for part in parts {
             list.extend_from_slice(&(part.len() as u32).to_ne_bytes());
             list.extend_from_slice(part);
         }

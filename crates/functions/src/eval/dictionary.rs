@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-use porpoise_types::{Lane, Result};
+use porpoise_types::Result;
 use porpoise_vector::{Chunk, Column, Dictionary, Flat, selection};
 
 use super::TextMemory;
@@ -12,9 +11,6 @@ use super::recurring::Recurring;
 
 /// Several dictionaries are evaluated for every combination of entries, up to so many.
 const MOST_COMBINATIONS: usize = 4096;
-
-/// Up to so many results that are text are kept once each, which leaves few codes to group by.
-const MOST_COMPARED: usize = 1 << 14;
 
 /// Wraps a stable subtree that reads few columns.
 #[derive(Clone)]
@@ -168,30 +164,9 @@ fn try_on(body: &mut Node, entries: &Chunk, input: Input<'_>) -> Results {
 }
 
 fn without_repeats(all: Flat) -> Outcomes {
-    if all.values().lane() != Lane::Bytes || all.len() > MOST_COMPARED {
-        return Outcomes {
-            values: Arc::new(all),
-            places: None,
-        };
-    }
-    let (mut known, mut firsts) = (HashMap::default(), Vec::new());
-    let place = |(row, text)| {
-        let key = (!all.is_null(row)).then_some(text);
-        *known.entry(key).or_insert_with(|| {
-            firsts.push(row as u32);
-            firsts.len() as u32 - 1
-        })
-    };
-    let places = Some(
-        all.values()
-            .strings()
-            .iter()
-            .enumerate()
-            .map(place)
-            .collect(),
-    );
+    let (values, places) = all.distinct_text().unzip();
     Outcomes {
-        values: Arc::new(all.take(&firsts)),
-        places,
+        values: Arc::new(values.unwrap_or(all)),
+        places: places.map(Arc::from),
     }
 }

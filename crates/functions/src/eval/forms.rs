@@ -1,5 +1,7 @@
 //! AND, OR, CASE and COALESCE, which spare an argument the rows that are already decided.
 
+use std::sync::Arc;
+
 use porpoise_types::{Lane, Result};
 use porpoise_vector::{Chunk, Column, Flat, NullBuffer, Strings, selection};
 
@@ -97,8 +99,9 @@ pub fn coalesce(lane: Lane, args: &mut [Node], input: Input<'_>) -> Result<Colum
     let mut results = Patchwork::new(input.rows());
     let mut open = selection::all(input.rows());
     for arg in args {
-        let value = input.within(&open, |input| arg.evaluate(input))?.to_flat();
-        results.add(&open, value.clone().into());
+        let value = input.within(&open, |input| arg.evaluate(input))?;
+        results.add(&open, value.clone());
+        let value = value.to_flat();
         let Some(nulls) = value.nulls() else { break };
         open = selection::compose(&open, selection::matching(nulls.iter().map(|valid| !valid)));
     }
@@ -148,25 +151,43 @@ impl Patchwork {
     }
 
     fn add(&mut self, rows: &[u32], values: Column) {
-        let (piece, step) = match values {
-            Column::Constant { value, .. } => (Flat::clone(&value), 0),
-            values => (values.to_flat(), 1),
+        let places = (0..).zip(rows.iter().map(|&row| row as usize));
+        let (origins, first) = (&mut self.origins, self.length);
+        let piece = match values {
+            Column::Constant { value, .. } => {
+                places.for_each(|(_, row)| origins[row] = first);
+                Flat::clone(&value)
+            }
+            Column::Dictionary(it) if it.entries.len() < rows.len() => {
+                places.for_each(|(at, row)| origins[row] = first + it.codes[at as usize]);
+                Flat::clone(&it.entries)
+            }
+            values => {
+                places.for_each(|(at, row)| origins[row] = first + at);
+                values.to_flat()
+            }
         };
-        for (position, &row) in (0..).zip(rows) {
-            self.origins[row as usize] = self.length + position * step;
-        }
         self.length += piece.len() as u32;
         self.pieces.push(piece);
     }
 
     fn finish(self, lane: Lane, memory: &TextMemory) -> Result<Column> {
-        if let [only] = &self.pieces[..] {
-            return Ok(only.take(&self.origins).into());
-        }
-        if lane == Lane::Bytes {
-            let texts = self.pieces.iter().map(|piece| piece.values().strings());
-            memory.reserve(texts.map(Strings::text_bytes).sum())?;
-        }
-        Ok(Flat::concat(lane, &self.pieces).take(&self.origins).into())
+        let all = match &self.pieces[..] {
+            [only] => only.clone(),
+            pieces => {
+                if lane == Lane::Bytes {
+                    let texts = pieces.iter().map(|piece| piece.values().strings());
+                    memory.reserve(texts.map(Strings::text_bytes).sum())?;
+                }
+                Flat::concat(lane, pieces)
+            }
+        };
+        // Labels are mostly constants or coded, and are then grouped and sorted by their codes.
+        Ok(
+            match lane == Lane::Bytes && 2 * all.len() <= self.origins.len() {
+                true => Column::dictionary(self.origins, Arc::new(all)),
+                false => all.take(&self.origins).into(),
+            },
+        )
     }
 }

@@ -228,12 +228,15 @@ impl Lowering<'_> {
                 Estimate::exactly(0.0),
             ));
         }
-        let input = match input {
+        let mut input = match input {
             Plan::Scan(scan) if self.optimizes() && !conditions.iter().any(Expr::is_volatile) => {
                 return self.scan(scan, conditions, wanted);
             }
             input => self.lower(input, &with_reads(wanted, &conditions))?,
         };
+        if self.optimizes() {
+            self.shortlist(&mut input.node, &conditions);
+        }
         Ok(self.selection(input, conditions, wanted))
     }
 

@@ -12,6 +12,7 @@ mod join_order;
 mod lookup;
 mod lower;
 mod partitions;
+mod shortlists;
 mod thresholds;
 
 use std::sync::Arc;

@@ -113,7 +113,7 @@ impl<'a> Cutter<'a> {
     pub fn cut(&mut self, node: &Node) -> Fragment {
         match &node.op {
             Op::Scan(scan) => Fragment::new(node.clone(), Tasks::UpTo(scan.source.block_count())),
-            Op::Selection(_) | Op::Projection(_) | Op::Unnest(..) => {
+            Op::Selection(_) | Op::Projection(_) | Op::Unnest(..) | Op::Shortlist(_) => {
                 self.cut(&node.inputs[0]).then(node)
             }
             Op::Shared { body, columns } => {

@@ -8,6 +8,7 @@ mod functions;
 mod library;
 mod partitions;
 mod schema;
+mod shortlists;
 mod sort;
 mod sources;
 mod top_n;

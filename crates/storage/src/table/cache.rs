@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use parking_lot::Mutex;
-use porpoise_memory::{Pool, Reclaim, Reservation};
+use porpoise_memory::{Mutex, Pool, Reclaim, Reservation};
 use porpoise_types::Result;
 
 /// The cache grows while the process uses less than this many quarters of its limit.

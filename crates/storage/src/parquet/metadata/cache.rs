@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-use porpoise_memory::{Pool, Reclaim};
+use porpoise_memory::{Mutex, Pool, Reclaim};
 use porpoise_types::Result;
 
 use super::Footer;

@@ -1,8 +1,15 @@
 //! Hashing and comparing keys as SQL does, with NULL equal to NULL.
 
+mod changes;
+mod hasher;
+mod memo;
+
+pub use changes::Changes;
+pub use hasher::RowHasher;
+pub use memo::KeyMemo;
 use porpoise_types::text::hash_bytes;
 use porpoise_types::{Collation, ValueRef, i256};
-use porpoise_vector::{Chunk, Column, Flat, NullBuffer, Values, Width, selection, with_width};
+use porpoise_vector::{Column, Flat, NullBuffer, Values, Width, selection, with_width};
 
 /// Some value has this word too.
 pub const NULL_WORD: u64 = 0x6a09_e667_f3bc_c908;
@@ -19,12 +26,15 @@ pub fn hash_rows(columns: &[Column], collations: &[Collation], rows: usize) -> V
             }
             _ => words(&column.to_flat(), collation),
         };
-        hashes
-            .iter_mut()
-            .zip(words)
-            .for_each(|(hash, word)| *hash = mix(*hash ^ word));
+        absorb(&mut hashes, words);
     }
     hashes
+}
+
+fn absorb(hashes: &mut [u64], words: impl IntoIterator<Item = u64>) {
+    for (hash, word) in hashes.iter_mut().zip(words) {
+        *hash = mix(*hash ^ word);
+    }
 }
 
 /// A word for each value, the same for equal ones. For a double, or an integer within the range
@@ -34,6 +44,7 @@ pub fn words(column: &Flat, collation: Collation) -> Vec<u64> {
         // Adding zero makes the two zeros one.
         Values::Real(values) => values.iter().map(|value| (value + 0.0).to_bits()).collect(),
         Values::Bytes(strings) => {
+            strings.fetch();
             let mut scratch = Vec::new();
             let hash = |string| collation.hash(string, &mut scratch);
             strings.iter().map(hash).collect()
@@ -98,6 +109,7 @@ pub fn find_differences(a: &Flat, b: &Flat, collation: Collation, different: &mu
 fn find_different_values(a: &Values, b: &Values, collation: Collation, different: &mut [bool]) {
     match (a, b) {
         (Values::Bytes(a), Values::Bytes(b)) => {
+            a.fetch();
             let pairs = different.iter_mut().zip(a.iter().zip(b.iter()));
             pairs.for_each(|(different, (a, b))| *different |= !collation.equal(a, b));
         }
@@ -111,50 +123,6 @@ fn find_different_values(a: &Values, b: &Values, collation: Collation, different
 fn mark_unequal<T: PartialEq>(a: &[T], b: &[T], different: &mut [bool]) {
     let pairs = different.iter_mut().zip(a.iter().zip(b));
     pairs.for_each(|(different, (a, b))| *different |= a != b);
-}
-
-/// Finds where the key changes in rows that come a chunk at a time.
-pub struct Changes {
-    positions: Vec<usize>,
-    collations: Vec<Collation>,
-    /// The key of the last row.
-    latest: Chunk,
-}
-
-impl Changes {
-    pub fn new(keys: impl Iterator<Item = (usize, Collation)>) -> Changes {
-        let (positions, collations) = keys.unzip();
-        Changes {
-            positions,
-            collations,
-            latest: Chunk::default(),
-        }
-    }
-
-    pub fn has_keys(&self) -> bool {
-        !self.positions.is_empty()
-    }
-
-    /// For each row, of which there is at least one, whether its key differs from the one before.
-    pub fn next(&mut self, chunk: &Chunk) -> Vec<bool> {
-        let (keys, last) = (chunk.project(&self.positions), chunk.rows() - 1);
-        let earlier = std::mem::replace(&mut self.latest, keys.take(&[last as u32]).compact());
-        let mut changes = vec![false; keys.rows()];
-        let (first, rest) = changes.split_at_mut(1);
-        for (position, &collation) in self.collations.iter().enumerate() {
-            let column = keys.columns()[position].to_flat();
-            if let Some(earlier) = earlier.columns().get(position) {
-                find_differences(&earlier.to_flat(), &column.slice(0, 1), collation, first);
-            }
-            find_differences(
-                &column.slice(0, last),
-                &column.slice(1, last),
-                collation,
-                rest,
-            );
-        }
-        changes
-    }
 }
 
 #[cfg(test)]
