@@ -70,10 +70,12 @@ impl Tray {
         self.begin_morsel(morsel)?;
         let earlier = self.carried.last().map_or(0, |it| it.groups);
         let new = self.groups.len() - earlier;
-        // The first morsel must repeat its own groups, and each later one those of the first.
+        // The first morsel must repeat its own groups, and each later one those of the first. A
+        // few groups are too little to tell by.
         let expected = self.carried.first().map_or(rows, |first| first.groups);
-        let recurs = 4 * new <= 3 * expected;
-        let was_in_vain = self.carried.len() == 1 && expected > 0 && !recurs;
+        let is_early = self.groups.len() <= self.aggregation.sizes.morsel_rows / 4;
+        let recurs = is_early || 4 * new <= 3 * expected;
+        let was_in_vain = self.carried.len() == 1 && !recurs;
         self.may_carry &= !was_in_vain;
         self.carried.push(Carried {
             morsel,
