@@ -2,7 +2,7 @@
 
 use porpoise_memory::Pool;
 use porpoise_types::{Collation, DataType, Lane, Result};
-use porpoise_vector::{Chunk, Column, Width};
+use porpoise_vector::{Chunk, Column, Width, selection};
 
 use super::slots::{Numbered, Slots};
 use super::spellings::Spellings;
@@ -109,12 +109,29 @@ impl Hashed {
             self.keys.store(&keys.select(&new_rows))?;
         }
         if self.may_collide && new_rows.len() < keys.rows() {
-            for row in self.keys.differences(keys, &groups, &self.collations) {
+            for row in self.misplaced(keys, &groups, &new_rows) {
                 groups[row as usize] =
                     self.resolve_collision(&keys.take(&[row]), words[row as usize])?;
             }
         }
         Ok(groups)
+    }
+
+    /// The rows whose keys are not those of their `groups`. A row that began one needs no check,
+    /// and is worth leaving out if there are many such.
+    fn misplaced(&self, keys: &Chunk, groups: &[u32], new_rows: &[u32]) -> Vec<u32> {
+        if new_rows.len() < keys.rows() / 3 {
+            return self.keys.differences(keys, groups, &self.collations);
+        }
+        let mut is_old = vec![1; keys.rows()];
+        new_rows.iter().for_each(|&row| is_old[row as usize] = 0);
+        let old_rows = selection::nonzero(&is_old);
+        let (keys, groups) = (
+            keys.take(&old_rows),
+            selection::compose(groups, old_rows.clone()),
+        );
+        let different = self.keys.differences(&keys, &groups, &self.collations);
+        selection::compose(&old_rows, different)
     }
 
     fn own_words(&mut self, key: &Column) -> Vec<u64> {
