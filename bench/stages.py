@@ -52,17 +52,20 @@ def serial_seconds(cursor: Cursor, sql: str) -> dict[str, float]:
 
 
 def report(setup: Setup, queries: dict[str, str]) -> None:
-    columns = ["planning", *dict.fromkeys(STAGES.values()), "locked", "handovers"]
+    columns = ["planning", *dict.fromkeys(STAGES.values())]
+    others = ["locked", "handovers", "processor"]
     totals: dict[str, float] = collections.defaultdict(float)
     print(
         "Serial ms by stage, all processor ms, and the speed-up that they leave to", CORES, "cores"
     )
-    print(f"{'query':18}", *(f"{title:>12}" for title in [*columns, "processor", "speed-up"]))
+    print(f"{'query':18}", *(f"{title:>12}" for title in [*columns, *others, "speed-up"]))
 
     def print_row(name: str, seconds: dict[str, float]) -> None:
         serial, whole = sum(seconds[it] for it in columns), seconds["processor"]
-        speed_up = whole / (serial + (whole - serial) / CORES)
-        cells = [seconds[it] * 1000 for it in [*columns, "processor"]]
+        # Other cores work while one holds a lock. At worst all the locks are one, and never free.
+        locked = seconds["locked"] + seconds["handovers"]
+        speed_up = whole / (serial + max((whole - serial) / CORES, locked))
+        cells = [seconds[it] * 1000 for it in [*columns, *others]]
         print(f"{name:18}", *(f"{cell:12.1f}" for cell in [*cells, speed_up]))
 
     with loaded_porpoise(setup) as (server, cursor):

@@ -7,10 +7,10 @@
 
 use std::sync::{Arc, Weak};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Condvar;
 use porpoise_types::Result;
 
-use crate::Pool;
+use crate::{Mutex, Pool};
 
 /// Something that can give memory back at any time, on any thread.
 ///
@@ -34,7 +34,7 @@ pub trait Reclaim: Send + Sync {
 pub(crate) struct Arbitrator {
     candidates: Mutex<Vec<Weak<dyn Reclaim>>>,
     /// How many threads are reclaiming.
-    busy: Mutex<usize>,
+    busy: parking_lot::Mutex<usize>,
     finished: Condvar,
 }
 
@@ -47,11 +47,14 @@ impl Arbitrator {
         candidates.push(candidate);
     }
 
+    /// Workers ask this often. So all of a cache counts: finding the few entries that are in use
+    /// would take a walk through it, under its lock.
     pub fn reclaimable(&self) -> usize {
-        self.live()
-            .iter()
-            .map(|candidate| candidate.reclaimable())
-            .sum()
+        let bytes = |candidate: &Arc<dyn Reclaim>| match candidate.is_cache() {
+            true => candidate.pool().used(),
+            false => candidate.reclaimable(),
+        };
+        self.live().iter().map(bytes).sum()
     }
 
     /// Takes one step towards freeing `bytes`. False if there is nothing left to try.

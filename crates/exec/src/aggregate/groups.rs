@@ -8,8 +8,8 @@ use porpoise_vector::{Chunk, Column, Flat};
 
 use super::GroupTable;
 
-/// What a new state is taken to need, until its accumulator can say.
-const STATE_BYTES: usize = 16;
+/// What a state is taken to need, until its accumulator can say.
+const STATE_BYTES: usize = 8;
 
 pub struct Groups {
     table: GroupTable,
@@ -73,11 +73,10 @@ impl Groups {
 
     /// The group of each row, with a state ready for it in every accumulator.
     pub fn assign(&mut self, keys: &Chunk, hashes: Option<&[i64]>) -> Result<Vec<u32>> {
-        let before = self.len();
         let groups = self.table.assign(keys, hashes)?;
         let count = self.len();
-        self.memory
-            .grow((count - before) * self.accumulators.len() * STATE_BYTES)?;
+        let least = count * self.accumulators.len() * STATE_BYTES;
+        self.memory.resize(least.max(self.memory.bytes()))?;
         self.accumulators
             .iter_mut()
             .for_each(|accumulator| accumulator.grow(count));

@@ -81,8 +81,9 @@ impl Partitioner {
                 .filter(|(_, rows)| !rows.is_empty());
             filled.for_each(|(piece, rows)| piece.push(column.take(rows).compact()));
         }
+        memory.resize(pieces.iter().map(Stash::cost_of).sum())?;
         let keep = |piece: Chunk| {
-            let (rows, memory) = (piece.rows(), memory.split(piece.held_bytes()));
+            let (rows, memory) = (piece.rows(), memory.split(Stash::cost_of(&piece)));
             (rows > 0)
                 .then(|| stash.adopt(piece, memory, rows))
                 .into_iter()

@@ -71,7 +71,8 @@ struct Piece {
     flat_bytes: usize,
     block_rows: usize,
     content: Content,
-    place: Mutex<Place>,
+    /// One worker at a time is likely to want it.
+    place: parking_lot::Mutex<Place>,
     _record: Reservation,
 }
 
@@ -121,6 +122,11 @@ impl Stash {
         self.options.piece_bytes
     }
 
+    /// What a piece takes. Settling a reservation of just this size needs no lock.
+    pub fn cost_of(chunk: &Chunk) -> usize {
+        chunk.held_bytes() + chunk.columns().len() * COLUMN_BYTES
+    }
+
     /// Keeps a compact copy of `chunk`.
     pub fn keep(self: &Arc<Self>, chunk: &Chunk) -> Result<Kept> {
         let memory = self.pool.reserve(chunk.flat_bytes())?;
@@ -152,12 +158,12 @@ impl Stash {
         block_rows: usize,
     ) -> Result<Kept> {
         let (rows, flat_bytes) = (chunk.rows(), chunk.flat_bytes());
-        let bytes = chunk.held_bytes() + chunk.columns().len() * COLUMN_BYTES;
+        let bytes = Stash::cost_of(&chunk);
         let is_free = self.pieces.load(Relaxed) < FREE_RECORDS;
         memory.resize(bytes + if is_free { 0 } else { RECORD_BYTES })?;
         let record = memory.split(memory.bytes() - bytes);
         self.pieces.fetch_add(1, Relaxed);
-        let place = Mutex::new(Place::Memory(Held {
+        let place = parking_lot::Mutex::new(Place::Memory(Held {
             chunk,
             _memory: Arc::new(memory),
         }));

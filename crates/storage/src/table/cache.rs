@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use porpoise_memory::{Mutex, Pool, Reclaim, Reservation};
+use parking_lot::RwLock;
+use porpoise_memory::{Pool, Reclaim, Reservation};
 use porpoise_types::Result;
 
 /// The cache grows while the process uses less than this many quarters of its limit.
@@ -17,7 +18,8 @@ pub(super) type Slot = (u64, usize);
 pub struct Cache {
     process: Pool,
     pool: Pool,
-    entries: Mutex<BTreeMap<Slot, Entry>>,
+    /// Every scan looks its columns up for each morsel, so readers must not wait for each other.
+    entries: RwLock<BTreeMap<Slot, Entry>>,
     clock: AtomicU64,
 }
 
@@ -30,7 +32,7 @@ pub(super) struct Cached<T> {
 struct Entry {
     cached: Arc<dyn Any + Send + Sync>,
     bytes: usize,
-    last_used: u64,
+    last_used: AtomicU64,
 }
 
 impl Cache {
@@ -38,7 +40,7 @@ impl Cache {
         let cache = Arc::new(Cache {
             process: process.clone(),
             pool: process.child("a table's column"),
-            entries: Mutex::default(),
+            entries: RwLock::default(),
             clock: AtomicU64::new(1),
         });
         cache.pool.register(Arc::<Cache>::downgrade(&cache));
@@ -51,9 +53,9 @@ impl Cache {
     }
 
     pub(super) fn get<T: Any + Send + Sync>(&self, slot: Slot) -> Option<Arc<Cached<T>>> {
-        let mut entries = self.entries.lock();
-        let entry = entries.get_mut(&slot)?;
-        entry.last_used = self.now();
+        let entries = self.entries.read();
+        let entry = entries.get(&slot)?;
+        entry.last_used.store(self.now(), Relaxed);
         entry.cached.clone().downcast().ok()
     }
 
@@ -87,23 +89,23 @@ impl Cache {
         let entry = Entry {
             cached: cached.clone(),
             bytes,
-            last_used: self.now(),
+            last_used: self.now().into(),
         };
-        self.entries.lock().insert(slot, entry);
+        self.entries.write().insert(slot, entry);
         Ok(cached)
     }
 
     pub(super) fn forget(&self, segment: u64) {
         let slots = (segment, 0)..=(segment, usize::MAX);
-        let mut entries = self.entries.lock();
+        let mut entries = self.entries.write();
         entries.extract_if(slots, |_, _| true).for_each(drop);
     }
 
     /// Drops idle entries last used `before`, oldest first, until `bytes` are freed.
     fn evict(&self, mut bytes: usize, before: u64) {
-        let mut entries = self.entries.lock();
+        let mut entries = self.entries.write();
         let idle = entries.iter().filter(|(_, entry)| entry.is_idle());
-        let ages = idle.map(|(&slot, entry)| (entry.last_used, slot));
+        let ages = idle.map(|(&slot, entry)| (entry.last_used.load(Relaxed), slot));
         let mut ages: Vec<_> = ages.filter(|&(used, _)| used < before).collect();
         ages.sort_unstable();
         for (_, slot) in ages {
@@ -123,7 +125,7 @@ impl Entry {
 
 impl Reclaim for Cache {
     fn reclaimable(&self) -> usize {
-        let entries = self.entries.lock();
+        let entries = self.entries.read();
         let idle = entries.values().filter(|entry| entry.is_idle());
         idle.map(|entry| entry.bytes).sum()
     }
