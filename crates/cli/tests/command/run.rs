@@ -162,3 +162,19 @@ fn a_volatile_value_is_drawn_once_for_all_of_a_subquerys_rows() {
     );
     assert_eq!(run(&["-e", &sql], ""), success("a\n1000\n"));
 }
+
+#[test]
+fn a_sum_over_a_text_file_rounds_alike_on_any_number_of_threads() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let rows = (0..1200).map(|row| format!("{},{}e-7\n", row % 20, row * row * 37));
+    let path = folder.path().join("d.csv");
+    std::fs::write(&path, format!("k,d\n{}", String::from_iter(rows))).unwrap();
+    let sql = format!("SELECT k, SUM(d) FROM '{}' GROUP BY k", path.display());
+    let sums = |threads| {
+        let mut command = porpoise(&["--threads", threads, "-e", &sql], "");
+        crate::text_of(command.env("PORPOISE_STRESS", "1"))
+    };
+    let expected = sums("1");
+    assert_eq!(expected.1.lines().count(), 21, "{expected:?}");
+    assert_eq!([sums("2"), sums("3")], [expected.clone(), expected]);
+}

@@ -66,14 +66,17 @@ impl Survey<'_> {
             columns.position(name)?;
         }
         let (mut position, mut claim) = (body.start, self.memory.reservation());
+        // The cuts must not depend on the number of threads, since sums round by block.
+        let mut starts = (body.start..body.end).step_by(size as usize);
         while position < body.end {
-            let starts = (position..body.end).step_by(size as usize);
-            let starts = starts.take(PIECES_PER_ROUND * self.opening.engine.threads());
+            let round = PIECES_PER_ROUND * self.opening.engine.threads();
             let ranges: Vec<_> = starts
+                .by_ref()
+                .take(round)
                 .map(|start| start..body.end.min(start + size))
                 .collect();
             let attempt = |range: &Range<u64>| {
-                let start = if range.start == position {
+                let start = if range.start <= position {
                     position
                 } else {
                     self.guess_start(&*layout, range)?
