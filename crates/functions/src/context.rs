@@ -5,8 +5,7 @@ use std::fmt::Debug;
 use std::fs::File;
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
-use porpoise_memory::Pool;
+use porpoise_memory::{Mutex, Pool};
 use porpoise_types::{Code, Control, Error, Result, Settings};
 
 use crate::Expr;

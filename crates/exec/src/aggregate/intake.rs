@@ -88,7 +88,9 @@ impl SinkInput for Input {
         self.rows += chunk.rows();
         let routes = &self.intake.routes;
         let only_notes_keys = routes[0].args.iter().all(Option::is_none);
-        let may_skip = only_notes_keys && routes[0].aggregation.has_many_groups();
+        // Which rows are skipped depends on timing, as what is carried does.
+        let first = &routes[0].aggregation;
+        let may_skip = only_notes_keys && first.is_symmetric() && first.has_many_groups();
         for (number, (route, tray)) in routes.iter().zip(&mut self.trays).enumerate().rev() {
             let known = tray.groups.len();
             let assigned = route.feed(&mut tray.groups, &chunk)?;

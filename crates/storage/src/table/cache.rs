@@ -103,16 +103,19 @@ impl Cache {
 
     /// Drops idle entries last used `before`, oldest first, until `bytes` are freed.
     fn evict(&self, mut bytes: usize, before: u64) {
-        let mut entries = self.entries.write();
+        // A table that is too large asks at every miss, and mostly finds nothing.
+        let entries = self.entries.read();
         let idle = entries.iter().filter(|(_, entry)| entry.is_idle());
         let ages = idle.map(|(&slot, entry)| (entry.last_used.load(Relaxed), slot));
         let mut ages: Vec<_> = ages.filter(|&(used, _)| used < before).collect();
+        drop(entries);
         ages.sort_unstable();
         for (_, slot) in ages {
             if bytes == 0 {
                 break;
             }
-            bytes = bytes.saturating_sub(entries.remove(&slot).map_or(0, |entry| entry.bytes));
+            let removed = self.entries.write().remove(&slot);
+            bytes = bytes.saturating_sub(removed.map_or(0, |entry| entry.bytes));
         }
     }
 }
